@@ -1,0 +1,1 @@
+"""The data that ships with QNLP Lens. It installs as `qnlp_assets`."""

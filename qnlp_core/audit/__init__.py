@@ -1,0 +1,1 @@
+"""Evidence: reports, verification, and the log of decisions."""

@@ -1,0 +1,1 @@
+"""Where circuits run: exactly, by sampling, on emulators, or on Quantinuum devices."""

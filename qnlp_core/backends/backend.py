@@ -1,0 +1,50 @@
+"""The one interface of all backends that take shots."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from qnlp_core.circuits.gates import Circuit, Floats
+from qnlp_core.progress import Report
+
+Counts = NDArray[np.int64]
+
+
+@dataclass(frozen=True)
+class Request:
+    """Measure a circuit's outputs, all in one basis ("x", "y" or "z")."""
+
+    circuit: Circuit
+    basis: str
+    shots: int
+    exact: Floats  # the chance of each outcome; what is missing from 1 is lost to post-selection
+
+
+class Backend(ABC):
+    readout_error: tuple[float, float] = (0.0, 0.0)  # the chances that a 0 reads 1, and a 1 reads 0
+
+    @abstractmethod
+    def run(
+        self, requests: Sequence[Request], rng: np.random.Generator, report: Report
+    ) -> list[Counts]:
+        """For each request, how often each outcome came up among the shots that were kept."""
+
+    def shots_taken(self, requests: Sequence[Request]) -> list[int]:
+        """More than were asked for, where a request shares a program with a larger one."""
+        return [request.shots for request in requests]
+
+
+class ShotBackend(Backend):
+    """Shots drawn from the exact state."""
+
+    def run(
+        self, requests: Sequence[Request], rng: np.random.Generator, report: Report
+    ) -> list[Counts]:
+        chances = [np.append(request.exact.clip(0), 0) for request in requests]
+        return [
+            rng.multinomial(request.shots, chance / max(1, chance.sum() + 1e-15))[:-1]
+            for request, chance in zip(requests, chances, strict=True)
+        ]

@@ -1,0 +1,58 @@
+"""The gate list that every simulator and the pytket builder read. Angles are in radians."""
+
+from dataclasses import dataclass
+from functools import cache, reduce
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+
+PAULI = {
+    "I": np.eye(2, dtype=complex),
+    "X": np.array([[0, 1], [1, 0]], dtype=complex),
+    "Y": np.array([[0, -1j], [1j, 0]]),
+    "Z": np.array([[1, 0], [0, -1]], dtype=complex),
+}
+# A gate with an angle is exp(-i angle G / 2), for its generator G.
+GENERATORS = {
+    **{f"R{p.lower()}": PAULI[p] for p in "XYZ"},
+    **{f"R{2 * p.lower()}": np.kron(PAULI[p], PAULI[p]) for p in "XYZ"},
+    "CRz": np.kron(np.diag([0, 1]), PAULI["Z"]),
+}
+FIXED = {
+    "H": np.array([[1, 1], [1, -1]], dtype=complex) / np.sqrt(2),
+    "CX": np.eye(4, dtype=complex)[[0, 1, 3, 2]],
+}
+
+
+class Gate(NamedTuple):
+    name: str
+    qubits: tuple[int, ...]
+    slot: int | None = None  # where its angle stands in the circuit's angles
+
+    def placed(self, qubits: tuple[int, ...], first_slot: int) -> "Gate":
+        """This gate of a small block, moved onto a larger circuit."""
+        slot = None if self.slot is None else first_slot + self.slot
+        return Gate(self.name, tuple(qubits[q] for q in self.qubits), slot)
+
+
+class Shape(NamedTuple):
+    """A circuit without its angles. Qubits start in 0; those not named below are discarded."""
+
+    qubits: int
+    gates: tuple[Gate, ...]
+    outputs: tuple[int, ...]
+    postselected: tuple[int, ...] = ()  # a shot counts only if all of these read 0
+
+
+@dataclass(frozen=True)
+class Circuit:
+    shape: Shape
+    angles: Floats
+
+
+@cache
+def pauli_string(letters: str) -> NDArray[np.complex128]:
+    return reduce(np.kron, (PAULI[letter] for letter in letters))

@@ -1,0 +1,95 @@
+"""Exact, batched and differentiable simulation of the IQP circuits.
+
+Each distinct word's state is computed once. The amplitudes of every phrase of every chunk then lie
+in one flat buffer, and each level of the derivations is one indexed multiply-add on it.
+"""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from qnlp_core.circuits.iqp import wire_order, word_gates
+from qnlp_core.circuits.statevector import bloch_vectors, state_vectors
+from qnlp_core.circuits.tree_simulator import Indices
+from qnlp_core.language.ccg import Phrase, wires
+
+
+@dataclass(frozen=True)
+class Contraction:
+    widths: dict[int, Indices]  # number of wires to the rows of the angles that have it
+    fill: Indices  # for each cell of the buffer, its word amplitude (0 stands for zero)
+    levels: list[Indices]  # each (3, terms): the cell written, and the two multiplied
+    outputs: Indices  # (chunks, 2)
+
+
+@lru_cache(maxsize=4096)
+def _layout(root: Phrase) -> tuple[Indices, Indices, list[Indices], Indices]:
+    """One chunk's cells (their word, or -1, and amplitude), its levels, and its output cells."""
+    owners: list[int] = []
+    amplitudes: list[int] = []
+    levels: dict[int, list[Indices]] = defaultdict(list)
+
+    def place(phrase: Phrase) -> tuple[Indices, int]:
+        width = wires(phrase.category)
+        if phrase.parts is None:
+            axes = np.argsort(wire_order(phrase.category))
+            own = np.arange(2**width).reshape([2] * width).transpose(axes).ravel()
+            level = 0
+        else:
+            (functor, a), (argument, b) = map(place, phrase.parts)
+            own, level = np.zeros(2**width, dtype=np.int64), 1 + max(a, b)
+        cells = len(owners) + np.arange(2**width)
+        owners.extend([-1 if phrase.parts else phrase.word] * len(own))
+        amplitudes.extend(own)
+        if phrase.parts:
+            terms = cells.repeat(len(argument)), functor, np.tile(argument, len(cells))
+            levels[level].append(np.stack(terms))
+        return cells, level
+
+    output, height = place(root)
+    by_level = [np.concatenate(levels[level + 1], axis=1) for level in range(height)]
+    return np.array(owners), np.array(amplitudes), by_level, output
+
+
+def plan_contraction(
+    derivations: Sequence[Phrase], rows: Sequence[Sequence[int]], row_wires: Sequence[int]
+) -> Contraction:
+    """`rows` gives each chunk's words as rows of the angles, and `row_wires` each row's width."""
+    sizes = np.array(row_wires)
+    widths = {int(width): np.flatnonzero(sizes == width) for width in np.unique(sizes)}
+    order = np.concatenate(list(widths.values()))
+    starts = np.zeros(len(sizes) + 1, dtype=np.int64)  # the last serves owner -1
+    starts[order] = 1 + np.cumsum(2 ** sizes[order]) - 2 ** sizes[order]
+    fill, outputs, first = [], [], 0
+    levels: dict[int, list[Indices]] = defaultdict(list)
+    for root, words in zip(derivations, rows, strict=True):
+        owners, amplitudes, terms, output = _layout(root)
+        fill.append(starts[[*words, -1]][owners] + amplitudes)
+        outputs.append(first + output)
+        for level, cells in enumerate(terms):
+            levels[level].append(first + cells)
+        first += len(owners)
+    joined = [np.concatenate(cells, axis=1) for cells in levels.values()]
+    return Contraction(widths, np.concatenate(fill), joined, np.array(outputs))
+
+
+def simulate_contraction(plan: Contraction, angles: Tensor) -> tuple[Tensor, Tensor]:
+    """Bloch vectors (chunks, 3), and the share of shots that post-selection keeps (chunks,)."""
+
+    def cells(indices: Indices) -> Tensor:
+        return torch.from_numpy(indices).to(angles.device)
+
+    states = [state_vectors(word_gates(n), n, angles[rows]).ravel() for n, rows in plan.widths.items()]
+    buffer = torch.cat([states[0].new_zeros(1), *states]).index_select(0, cells(plan.fill))
+    for level in plan.levels:
+        written, functor, argument = cells(level)
+        terms = buffer.index_select(0, functor) * buffer.index_select(0, argument)
+        buffer = buffer.index_add(0, written, terms)
+    output = buffer[plan.outputs]
+    kept = (output.conj() * output).real.sum(1)
+    return bloch_vectors(output, 0) / kept[:, None].clamp_min(1e-30), kept

@@ -1,0 +1,53 @@
+"""The errors that a user can cause. Each interface shows their text, and never a traceback."""
+
+import importlib
+from types import ModuleType
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from pydantic import ValidationError
+
+
+class LensError(Exception):
+    """Something the user can put right. The message is one line that names the cause."""
+
+
+class TextError(LensError, ValueError):
+    """A text that cannot be explained."""
+
+
+class FileError(LensError):
+    """A file that cannot be read or written."""
+
+
+class BundleError(LensError):
+    """A model bundle that is missing, damaged or too new."""
+
+
+class RecordError(LensError):
+    """A record or log that cannot be read."""
+
+
+class OptionError(LensError, ValueError):
+    """A setting that is unknown, or past its limit."""
+
+
+class BackendError(LensError):
+    """A device or its service that refused or failed."""
+
+
+def require(module: str, extra: str) -> ModuleType:
+    """Import an optional library, or say how to install it."""
+    try:
+        return importlib.import_module(module)
+    except ModuleNotFoundError as error:
+        raise LensError(
+            f"This needs {module}. In the project's folder, run: pip install \".[{extra}]\""
+        ) from error
+
+
+def first_problem(error: "ValidationError") -> str:
+    """One line from the many that pydantic reports."""
+    problem = error.errors()[0]
+    place = ".".join(map(str, problem["loc"]))
+    return f"{place}: {problem['msg']}" if place else problem["msg"]

@@ -1,0 +1,1 @@
+"""Why a model decided: confidence, attributions, axes, interventions and their metrics."""

@@ -1,0 +1,26 @@
+"""The families of interventions (Section 6). A new one is a file here and a line in this table."""
+
+from qnlp_core.explain.interventions.attention_mask import AttentionMask
+from qnlp_core.explain.interventions.bloch_scale import BlochScale
+from qnlp_core.explain.interventions.deletion import Deletion
+from qnlp_core.explain.interventions.family import Family
+from qnlp_core.explain.interventions.number_scale import NumberScale
+from qnlp_core.explain.interventions.permutation import SpanPermutation
+from qnlp_core.explain.interventions.polarity import PolarityReversal
+from qnlp_core.explain.interventions.rotation import BlochRotation, ReadoutRotation
+from qnlp_core.explain.interventions.type_gate import TypeGate
+
+FAMILIES: dict[str, Family] = {
+    family.name: family
+    for family in (
+        BlochScale(),
+        BlochRotation(),
+        ReadoutRotation(),
+        TypeGate(),
+        AttentionMask(),
+        Deletion(),
+        PolarityReversal(),
+        NumberScale(),
+        SpanPermutation(),
+    )
+}

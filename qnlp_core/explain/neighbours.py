@@ -1,0 +1,42 @@
+"""The labelled examples whose Bloch vectors are most like a sentence's."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from qnlp_core.circuits.gates import Floats
+from qnlp_core.explain.reading import Reading
+from qnlp_core.language.chunks import Sentence
+from qnlp_core.models.chunk_model import ChunkModel
+
+MAX_EXAMPLES = 20_000  # a larger file is sampled
+
+
+@dataclass(frozen=True)
+class ExampleIndex:
+    examples: pd.DataFrame  # text and label
+    bloch: Floats  # every example's chunks, end to end
+    starts: list[int]
+
+    @classmethod
+    def of(cls, model: ChunkModel, labelled: pd.DataFrame) -> "ExampleIndex":
+        sample = labelled.sample(min(len(labelled), MAX_EXAMPLES), random_state=0)[["text", "label"]]
+        read = model.reader.read_all(list(sample["text"]))
+        sentences = [sentence for sentence in read if isinstance(sentence, Sentence)]
+        chunks = [chunk for sentence in sentences for chunk in sentence.chunks]
+        bloch = model.ansatz(model.ansatz.encode(chunks))[0].cpu().numpy() if chunks else np.zeros((0, 3))
+        starts = np.cumsum([0, *(len(sentence.chunks) for sentence in sentences)])[:-1].tolist()
+        return cls(sample.loc[[isinstance(s, Sentence) for s in read]], bloch, starts)
+
+    def nearest(self, reading: Reading, count: int = 5) -> pd.DataFrame:
+        """By the mean distance from each chunk to the other sentence's nearest, both ways."""
+        if not self.starts:
+            return self.examples.assign(distance=0.0)
+        ours = reading.bloch[reading.strongest(reading.label, 12)]
+        gaps = np.linalg.norm(self.bloch[:, None] - ours, axis=-1)
+        sizes = np.diff([*self.starts, len(self.bloch)])
+        theirs = np.add.reduceat(gaps.min(1), self.starts) / sizes
+        distance = (np.minimum.reduceat(gaps, self.starts).mean(1) + theirs) / 2
+        others = self.examples.assign(distance=distance)
+        return others[others["text"] != reading.sentence.text].nsmallest(count, "distance")

@@ -1,0 +1,75 @@
+"""One sentence as a model reads it: the starting point of every explanation and intervention."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import torch
+
+from qnlp_core.backends.tomography import Subject
+from qnlp_core.circuits.gates import Floats
+from qnlp_core.errors import OptionError
+from qnlp_core.explain.shapley import Shares, chunk_shares
+from qnlp_core.language.chunks import Sentence
+from qnlp_core.models.chunk_model import ChunkModel
+from qnlp_core.models.head import Evidence
+from qnlp_core.models.network import Layout
+
+
+def softmax(scores: Floats) -> Floats:
+    return torch.from_numpy(scores).softmax(-1).numpy()
+
+
+@dataclass(frozen=True)
+class Reading:
+    model: ChunkModel
+    sentence: Sentence
+    bloch: Floats  # (chunks, 3), from any backend
+    kept: Floats  # (chunks,): the share of shots that post-selection keeps
+
+    @classmethod
+    def exact(cls, model: ChunkModel, sentence: Sentence) -> "Reading":
+        bloch, kept = model.ansatz(model.ansatz.encode(sentence.chunks))
+        return cls(model, sentence, bloch.cpu().numpy(), kept.cpu().numpy())
+
+    @cached_property
+    def evidence(self) -> Evidence:
+        return Layout.of([self.sentence]).evidence(next(self.model.head.parameters()).new_tensor(self.bloch))
+
+    @cached_property
+    def scores(self) -> Floats:
+        return self.model.scores(self.evidence)[0].cpu().numpy()
+
+    @cached_property
+    def probabilities(self) -> Floats:
+        return softmax(self.scores)
+
+    @cached_property
+    def label(self) -> int:
+        return self.model.calibration.decide(self.probabilities)
+
+    @cached_property
+    def shares(self) -> Shares:
+        return chunk_shares(self.model, self.evidence)
+
+    @cached_property
+    def subject(self) -> Subject:
+        """Its circuits, for a backend to run."""
+        circuits = [self.model.ansatz.circuit(chunk) for chunk in self.sentence.chunks]
+        return Subject(circuits, self.bloch, self.kept)
+
+    def target(self, name: str | None) -> int:
+        """The class of this name, or the verdict's."""
+        if name is not None and name not in self.model.classes:
+            raise OptionError(f"There is no class {name!r}. Choose from: {', '.join(self.model.classes)}.")
+        return self.label if name is None else self.model.classes.index(name)
+
+    def scores_with(self, bloch: Floats) -> Floats:
+        """The scores under other vectors, from shape (variants, chunks, 3)."""
+        varied = self.evidence.varied(bloch=self.evidence.bloch.new_tensor(bloch))
+        return self.model.scores(varied).cpu().numpy()
+
+    def strongest(self, target: int, count: int) -> list[int]:
+        """The chunks with the largest attributions, in the order of the text."""
+        sizes = np.abs(self.shares.values[:, target]).round(9)
+        return sorted(np.argsort(-sizes, kind="stable")[:count].tolist())

@@ -1,0 +1,166 @@
+"""Running a family of interventions, on one sentence or on many."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+import torch
+
+from qnlp_core.circuits.gates import Floats
+from qnlp_core.explain.interventions.family import Chunks, Family
+from qnlp_core.explain.metrics import Metrics, metrics, violations
+from qnlp_core.explain.reading import Reading, softmax
+from qnlp_core.language.chunks import Sentence
+from qnlp_core.models.head import Evidence
+from qnlp_core.models.polarity import class_polarity
+from qnlp_core.models.scoring import interval, resamples
+
+
+@dataclass(frozen=True)
+class Case:
+    reading: Reading
+    chunks: Chunks
+    target: int
+    sentence: int = 0  # its sentence's place in the data set
+
+
+@dataclass(frozen=True)
+class Responses:
+    family: Family
+    cases: list[Case]
+    attributions: Floats  # (cases,)
+    changes: Floats  # (cases, strengths): of the score
+    probabilities: Floats  # (cases, strengths): of the target
+
+    @property
+    def strengths(self) -> Floats:
+        return np.array(self.family.strengths, dtype=float)
+
+    def metrics(self, attributions: Floats | None = None, weights: Floats | None = None) -> Metrics:
+        given = self.attributions if attributions is None else attributions
+        return metrics(given, self.strengths, self.changes, self.family.directed, weights)
+
+    def shuffled(self) -> Floats:
+        """The same attributions, dealt to the cases at random."""
+        return np.random.default_rng(0).permutation(self.attributions)
+
+    def intervals(self, attributions: Floats | None = None) -> dict[str, tuple[float, float] | None]:
+        """95% intervals, from resampling whole sentences, or the cases of a single one."""
+        if not self.cases:
+            return dict.fromkeys(("dc", "pr", "mvr"))
+        units = np.unique([case.sentence for case in self.cases], return_inverse=True)[1]
+        units = units if units.any() else np.arange(len(units))
+        draws = [self.metrics(attributions, drawn[units] * 1.0) for drawn in resamples(units.max() + 1)]
+        return {name: interval([getattr(d, name) for d in draws]) for name in ("dc", "pr", "mvr")}
+
+    def frame(self) -> pd.DataFrame:
+        """A row for each case and strength. A violation is marked on the step that ends there."""
+        broken = np.pad(violations(self.attributions, self.changes), ((0, 0), (1, 0))) > 0
+        ordered = self.family.directed and len(self.strengths) > 2
+        rows = [
+            {
+                "case": at,
+                "sentence": case.sentence,
+                "chunk": case.chunks[0],
+                "text": " + ".join(
+                    case.reading.sentence.text_of(case.reading.sentence.chunks[c]) for c in case.chunks
+                ),
+                "strength": strength,
+                "predicted": self.attributions[at] * strength if self.family.directed else np.nan,
+                "actual": self.changes[at, k],
+                "probability": self.probabilities[at, k],
+                "violation": ordered and bool(broken[at, k]),
+            }
+            for at, case in enumerate(self.cases)
+            for k, strength in enumerate(self.strengths)
+        ]
+        return pd.DataFrame(rows)
+
+
+def contrast(family: Family, case: Case) -> Floats:
+    """The weights on the classes' scores that make the score that is watched."""
+    classes = case.reading.model.classes
+    polarity = class_polarity(classes) if family.by_polarity else None
+    return np.eye(len(classes))[case.target] if polarity is None else np.array(polarity, dtype=float)
+
+
+def _scores(variants: Sequence[tuple[Reading, Evidence | str]]) -> Floats:
+    """All texts are parsed together, and all evidence of one length goes to the head together."""
+    model = variants[0][0].model
+    scores = np.empty((len(variants), len(model.classes)))
+    texts = {at: variant for at, (_, variant) in enumerate(variants) if isinstance(variant, str)}
+    read = dict(zip(texts, model.reader.read_all(list(texts.values())), strict=True))
+    sentences = {at: s for at, s in read.items() if isinstance(s, Sentence)}
+    scores[list(sentences)] = model.sentence_scores(list(sentences.values()))
+    for at in read.keys() - sentences.keys():  # no words are left
+        scores[at] = variants[at][0].shares.baseline
+    by_length: dict[int, dict[int, Evidence]] = {}
+    for at, (_, variant) in enumerate(variants):
+        if isinstance(variant, Evidence):
+            by_length.setdefault(variant.types.shape[1], {})[at] = variant
+    for group in by_length.values():
+        fields = zip(*(vars(evidence).values() for evidence in group.values()), strict=True)
+        scores[list(group)] = model.scores(Evidence(*map(torch.cat, fields))).cpu().numpy()
+    return scores
+
+
+def respond(family: Family, cases: list[Case]) -> Responses:
+    strengths = np.array(family.strengths, dtype=float)
+    if not cases:
+        nothing = np.zeros((0, len(strengths)))
+        return Responses(family, [], np.zeros(0), nothing, nothing)
+    variants = [
+        (case.reading, family.apply(case.reading, case.chunks, strength))
+        for case in cases
+        for strength in family.strengths
+        if strength
+    ]
+    before = np.array([case.reading.scores for case in cases])[:, None]
+    scores = before.repeat(len(strengths), axis=1)
+    scores[:, strengths != 0] = _scores(variants).reshape(len(cases), -1, scores.shape[-1])
+    contrasts = np.array([contrast(family, case) for case in cases])
+    shares = np.array([case.reading.shares.values[list(case.chunks)].sum(0) for case in cases])
+    return Responses(
+        family,
+        cases,
+        (shares * contrasts).sum(1),
+        np.einsum("nkc,nc->nk", scores - before, contrasts),
+        softmax(scores)[np.arange(len(cases)), :, [case.target for case in cases]],
+    )
+
+
+def respond_each(family: Family, readings: Sequence[Reading]) -> Responses:
+    """Each chunk of each sentence in turn, watching the sentence's own verdict."""
+    cases = [
+        Case(reading, (chunk,), reading.label, at)
+        for at, reading in enumerate(readings)
+        for chunk in family.chunks(reading)
+    ]
+    return respond(family, cases)
+
+
+def metrics_table(responses: Sequence[Responses], sentences: int) -> pd.DataFrame:
+    """For each family its metrics and their intervals, and under it the same when shuffled."""
+    rows = []
+    for response in responses:
+        for kind, attributions in (("Shapley", None), ("shuffled", response.shuffled())):
+            found, intervals = response.metrics(attributions), response.intervals(attributions)
+            row: dict[str, object] = {"family": response.family.name, "attributions": kind}
+            for name, ends in intervals.items():
+                low, high = ends or (None, None)
+                row |= {name: getattr(found, name), f"{name}_low": low, f"{name}_high": high}
+            covered = len({case.sentence for case in response.cases}) / sentences
+            ties = found.ties / found.pairs if found.pairs else None
+            rows.append(row | {"size": found.size, "covered": covered, "ties": ties})
+    return pd.DataFrame(rows)
+
+
+def intervened(family: Family, reading: Reading, chunks: Chunks, strength: float) -> tuple[Reading, Floats]:
+    """What is left of the sentence after one intervention, and its probabilities."""
+    variant = family.apply(reading, chunks, strength) if strength and chunks else reading.evidence
+    if isinstance(variant, str):
+        after = Reading.exact(reading.model, reading.model.reader.read(variant))
+        return after, after.probabilities
+    after = Reading(reading.model, reading.sentence, variant.bloch[0].cpu().numpy(), reading.kept)
+    return after, softmax(_scores([(reading, variant)])[0])

@@ -1,0 +1,135 @@
+"""Rows of cells from each kind of file, streamed."""
+
+import csv
+import io
+import json
+import re
+import zipfile
+from collections.abc import Callable, Iterator
+from itertools import islice
+from typing import BinaryIO, TextIO
+
+import charset_normalizer
+import clevercsv
+
+from qnlp_core.errors import FileError
+
+_SAMPLE_LINES = 60
+_LABELLED_LINE = re.compile(r"(.*)@(positive|negative|neutral)\s*", re.IGNORECASE)
+csv.field_size_limit(2**31 - 1)  # an overlong cell is one bad row, not a bad file
+
+
+class Header(list[str]):
+    """Column names that the format itself supplies."""
+
+
+class Unreadable(list[str]):
+    """A row that could not be read: its raw text, then the reason."""
+
+
+Rows = Iterator[list[str]]
+
+
+def decoded(stream: BinaryIO) -> TextIO:
+    """The stream as text. Only the first stretch that is not ASCII can tell the encoding."""
+    blocks = iter(lambda: b"".join(stream.readlines(1 << 18)), b"")
+    sample = next((block for block in blocks if not block.isascii()), b"")
+    whole_units = sample[:-1] if len(sample) % 2 and sample.endswith(b"\n") else sample
+    match = charset_normalizer.from_bytes(
+        whole_units, cp_isolation=["utf_8", "utf_16", "cp1252", "latin_1"], threshold=10
+    ).best()
+    stream.seek(0)
+    encoding = match.encoding if match else "utf_8"
+    return io.TextIOWrapper(
+        stream, encoding.replace("utf_8", "utf_8_sig"), "surrogateescape", newline=""
+    )
+
+
+def _sample(text: TextIO) -> list[str]:
+    lines = list(islice(filter(str.strip, text), _SAMPLE_LINES))
+    text.seek(0)
+    if any("\0" in line for line in lines):
+        raise FileError("it is not text. Save it as CSV or .xlsx")
+    return lines
+
+
+def _delimited(text: TextIO) -> Rows:
+    lines = [line[:2000].rstrip("\r\n") for line in _sample(text)]
+    dialect = clevercsv.Sniffer().sniff("\n".join(lines), delimiters=[",", ";", "\t", "|"])
+    delimiter = (dialect and dialect.delimiter) or ","
+    reader = csv.reader(text, delimiter=delimiter, strict=True)
+    try:
+        yield from reader
+    except csv.Error as error:
+        # Reading on would let one stray quotation mark swallow the rows after it.
+        raise FileError(
+            f"a quotation mark is unmatched at or before line {reader.line_num} ({error})"
+        ) from error
+
+
+def delimited(stream: BinaryIO) -> Rows:
+    return _delimited(decoded(stream))
+
+
+def plain(stream: BinaryIO) -> Rows:
+    """A text on each line, PhraseBank's `sentence@label`, or a spreadsheet's tab-separated text."""
+    text = decoded(stream)
+    sample = _sample(text)
+    if sum("\t" in line.strip() for line in sample) > len(sample) / 2:
+        yield from _delimited(text)
+    elif sum(bool(_LABELLED_LINE.fullmatch(line)) for line in sample) > len(sample) / 2:
+        yield Header(["text", "label"])
+        for line in text:
+            match = _LABELLED_LINE.fullmatch(line)
+            yield list(match.groups()) if match else [line.rstrip("\r\n")]
+    else:
+        yield Header(["text"])
+        yield from ([line.rstrip("\r\n")] for line in text)
+
+
+def _objects(text: TextIO) -> Iterator[dict[str, object] | Unreadable]:
+    for line in filter(str.strip, text):
+        try:
+            value = json.loads(line)
+        except (ValueError, RecursionError):
+            value = None
+        yield value if isinstance(value, dict) else Unreadable([line.strip(), "Not a JSON object."])
+
+
+def json_lines(stream: BinaryIO) -> Rows:
+    text = decoded(stream)
+    names = dict.fromkeys(key for row in _objects(text) if isinstance(row, dict) for key in row)
+    if not names:
+        raise FileError("no line is a JSON object")
+    yield Header(names)
+    text.seek(0)
+    for row in _objects(text):
+        if isinstance(row, Unreadable):
+            yield row
+        else:
+            values = ("" if row.get(name) is None else row[name] for name in names)
+            yield [v if isinstance(v, str) else json.dumps(v, ensure_ascii=False) for v in values]
+
+
+def excel(stream: BinaryIO) -> Rows:
+    """The sheet that was open when the workbook was saved."""
+    import openpyxl
+
+    try:
+        sheet = openpyxl.load_workbook(stream, read_only=True, data_only=True).active
+        sheet.reset_dimensions()  # some programs record too small a size
+        for row in sheet.iter_rows(values_only=True):
+            yield ["" if cell is None else str(cell) for cell in row]
+    except (zipfile.BadZipFile, KeyError, SyntaxError) as error:
+        raise FileError("it is not an .xlsx workbook. Save it as .xlsx or CSV") from error
+
+
+FORMATS: dict[str, Callable[[BinaryIO], Rows]] = {
+    ".csv": delimited,
+    ".tsv": delimited,
+    ".txt": plain,
+    ".jsonl": json_lines,
+    ".ndjson": json_lines,
+    ".xlsx": excel,
+    ".xlsm": excel,
+}

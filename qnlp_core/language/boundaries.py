@@ -1,0 +1,64 @@
+"""Where a sentence is cut: at weak links of its parse, under the paper's seven rules (3.2)."""
+
+from collections.abc import Iterator, Sequence
+from itertools import accumulate
+
+from qnlp_core.language.parser import Parse
+from qnlp_core.language.rules import BoundaryRules
+from qnlp_core.language.tokens import URL
+from qnlp_core.language.words import Word
+
+_BOND = 100.0  # gives way only where a chunk would otherwise pass its limit
+
+
+def _bonds(words: Sequence[Word], parse: Parse, rules: BoundaryRules) -> Iterator[int]:
+    """The words that stay with the next one. Rule 3, names, is the tokeniser's too."""
+    for at, word in enumerate(words[:-1]):
+        following, head = words[at + 1], parse.heads[at]
+        if parse.relations[at] == "auxpass" and at < head <= at + 3:  # 1: passives
+            yield from range(at, head)
+        if word.key in rules.fixed_participles and at and words[at - 1].label == "BE":
+            yield from (at - 1, at) if following.key == "to" else (at - 1,)  # 1: fixed expressions
+        if word.rule == "compound_preposition":  # 2
+            yield at
+        if word.tag == following.tag == "NNP" and parse.relations[at] == "compound":  # 3
+            yield at
+        if word.key == "as":  # 5: "as (widely) expected" joins the clause after it
+            last = at + 2 if following.tag == "RB" else at + 1
+            if last < len(words) and words[last].tag in ("VBN", "VBD"):
+                yield from range(at, min(last + 1, len(words) - 1))
+        if word.key == "to" and following.tag == "VB":  # 6: infinitives
+            yield from (at - 1, at) if at else (at,)
+        if at == 0 and word.key in rules.discourse_markers:  # 7
+            yield at
+
+
+def _gap_weights(words: Sequence[Word], parse: Parse, rules: BoundaryRules) -> list[float]:
+    """For each word, the weight of the links that cross the gap after it."""
+    changes = [0.0] * len(words)
+    for at, (head, relation) in enumerate(zip(parse.heads, parse.relations, strict=True)):
+        weight = rules.links.get(relation, rules.link)
+        changes[min(at, head)] += weight
+        changes[max(at, head)] -= weight
+    weights = [round(weight, 6) for weight in accumulate(changes)]
+    for at in _bonds(words, parse, rules):
+        weights[at] += _BOND
+    for at, word in enumerate(words):
+        if word.key == URL:  # 4: a chunk of its own
+            weights[at] = weights[at - 1] = 0.0
+    return weights
+
+
+def chunk_spans(
+    words: Sequence[Word], parse: Parse, rules: BoundaryRules, max_words: int
+) -> Iterator[range]:
+    """Runs of words, in order, that cover the sentence."""
+    weights = _gap_weights(words, parse, rules)
+    ends = [at + 1 for at, weight in enumerate(weights[:-1]) if weight < rules.cut_below]
+    for first, last in zip([0, *ends], [*ends, len(words)], strict=True):
+        while last - first > max_words:
+            # The weakest gap in reach; among equals, the latest, which keeps the chunk long.
+            cut = min(range(first + max_words, first, -1), key=lambda end: weights[end - 1])
+            yield range(first, cut)
+            first = cut
+        yield range(first, last)

@@ -1,0 +1,133 @@
+"""Chunks: runs of words, each with the derivation that joins them into one."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from qnlp_core.language.boundaries import chunk_spans
+from qnlp_core.language.parser import Parse
+from qnlp_core.language.rules import BoundaryRules
+from qnlp_core.language.tokens import MARKS
+from qnlp_core.language.words import Word
+
+# CCGbank's names: a clause, a verb phrase with no subject, an adjective or adverb phrase, ...
+TYPES = ("S", "S[b]", "S[adj]", "NP", "PP")
+SUBJECTS = frozenset(("nsubj", "nsubjpass", "csubj", "csubjpass", "expl"))
+LOOSE = "dep"  # the relation of a word whose own head lies in another chunk
+
+
+class Step(NamedTuple):
+    """The finished phrase of word `dependent` joins the adjacent phrase of word `head`."""
+
+    head: int
+    dependent: int
+    relation: str
+
+
+@dataclass(frozen=True, slots=True)
+class Chunk:
+    """Words and their derivation. A step's numbers index `words`; phrases finish before use."""
+
+    words: tuple[Word, ...]
+    steps: tuple[Step, ...]
+    type: str
+
+    @property
+    def start(self) -> int:
+        return self.words[0].start
+
+    @property
+    def end(self) -> int:
+        return self.words[-1].end
+
+    @property
+    def root(self) -> int:
+        return self.steps[-1].head if self.steps else 0
+
+
+@dataclass(frozen=True, slots=True)
+class Sentence:
+    text: str
+    chunks: tuple[Chunk, ...]
+
+    @property
+    def words(self) -> list[Word]:
+        return [word for chunk in self.chunks for word in chunk.words]
+
+    def text_of(self, chunk: Chunk) -> str:
+        return self.text[chunk.start : chunk.end]
+
+
+def _without_marks(words: Sequence[Word], parse: Parse) -> tuple[list[Word], Parse]:
+    """Drop punctuation, and tie each conjunction to the phrase that it opens."""
+    kept = [at for at, word in enumerate(words) if word.key not in MARKS]
+    place = {at: new for new, at in enumerate(kept)}
+    heads, relations = [], []
+    for at in kept:
+        head = parse.heads[at]
+        while head not in place and parse.heads[head] != head:
+            head = parse.heads[head]
+        heads.append(place.get(head, place[at]))
+        relations.append(parse.relations[at])
+    tags = [parse.tags[at] for at in kept]
+    has_subject = {head for head, r in zip(heads, relations, strict=True) if r in SUBJECTS}
+    next_conjunct: dict[int, int] = {}
+    for at in reversed(range(len(kept))):
+        if relations[at] == "conj":
+            next_conjunct[heads[at]] = at
+            if at in has_subject or (tags[at][0] == "V" and heads[at] < at - 2):
+                relations[at] = "clause"
+        elif relations[at] == "cc":
+            heads[at] = next_conjunct.get(heads[at], heads[at])
+    return [words[at] for at in kept], Parse(tags, heads, relations)
+
+
+def _derive(span: range, parse: Parse, offset: int, steps: list[Step]) -> int:
+    """Append the steps that join `span` into one phrase, and return its head.
+
+    The head takes its right neighbours, nearest first, then its left ones, so that a verb has its
+    object before its subject. Only adjacent phrases join, whatever the parse says.
+    """
+    if len(span) == 1:
+        return span[0]
+    heads = parse.heads
+    tops = [at for at in span if heads[at] not in span or heads[at] == at]
+    root = next((at for at in tops if parse.tags[at][0] == "V"), tops[0])
+    branch = {}
+    for at in span:
+        top = at
+        while top not in tops and heads[top] != root:
+            top = heads[top]
+        branch[at] = top
+    for side, way in ((range(root + 1, span.stop), 1), (range(root - 1, span.start - 1, -1), -1)):
+        first = side.start
+        for at in side:
+            if at + way == side.stop or branch[at + way] != branch[at]:
+                run = range(min(first, at), max(first, at) + 1)
+                dependent = _derive(run, parse, offset, steps)
+                relation = parse.relations[dependent] if heads[dependent] == root else LOOSE
+                steps.append(Step(root - offset, dependent - offset, relation))
+                first = at + way
+    return root
+
+
+def _type(tag: str, root: int, steps: Sequence[Step]) -> str:
+    if any(step.head == root and step.relation in SUBJECTS for step in steps):
+        return "S"
+    if tag[0] == "V" or tag == "MD":
+        return "S[b]"
+    if tag in ("IN", "TO"):
+        return "PP"
+    return "S[adj]" if tag[:2] in ("JJ", "RB") else "NP"
+
+
+def cut(
+    words: Sequence[Word], parse: Parse, rules: BoundaryRules, max_words: int
+) -> Iterator[Chunk]:
+    """The chunks of a parsed sentence. Every word is in exactly one."""
+    words, parse = _without_marks(words, parse)
+    for span in chunk_spans(words, parse, rules, max_words):
+        steps: list[Step] = []
+        root = _derive(span, parse, span.start, steps)
+        kind = _type(parse.tags[root], root - span.start, steps)
+        yield Chunk(tuple(words[span.start : span.stop]), tuple(steps), kind)

@@ -1,0 +1,75 @@
+"""Dependency parsing of tokens, by a shipped pipeline or by any other of spaCy's."""
+
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import spacy
+from spacy.tokens import Doc
+from spacy.vocab import Vocab
+
+from qnlp_core.language.tokens import Token
+
+READS_KEYS = "qnlp_reads_keys"  # in the meta of pipelines that were trained on token keys
+
+
+class Parse(NamedTuple):
+    """For each token: its Penn tag, its head's index (its own, for a root) and its relation."""
+
+    tags: list[str]
+    heads: list[int]
+    relations: list[str]
+
+
+def key_doc(vocab: Vocab, tokens: Sequence[Token], parse: Parse | None = None) -> Doc:
+    """What a shipped parser reads: keys alone, so that case, names and figures cannot sway it."""
+    keys = [token.key for token in tokens]
+    if parse is None:
+        return Doc(vocab, words=keys)
+    return Doc(vocab, words=keys, tags=parse.tags, heads=parse.heads, deps=parse.relations)
+
+
+def project(doc: Doc, tokens: Sequence[Token]) -> Parse:
+    """Carry a parse of the raw text over to our tokens, each through its part nearest the root."""
+    starts = [token.start for token in tokens]
+    owner: dict[int, int] = {}
+    speaker: dict[int, tuple[int, int]] = {}
+    for part in doc:
+        index = bisect_right(starts, part.idx + len(part) - 1) - 1
+        if index >= 0 and part.idx < tokens[index].end and not part.is_space:
+            owner[part.i] = index
+            rank = sum(1 for _ in part.ancestors)
+            speaker[index] = min(speaker.get(index, (rank, part.i)), (rank, part.i))
+    parse = Parse([], [], [])
+    for index in range(len(tokens)):
+        if index not in speaker:  # it shares one of the pipeline's tokens with the next of ours
+            tag, head, relation = "NN", min(index + 1, len(tokens) - 1), "compound"
+        else:
+            part = doc[speaker[index][1]]
+            above = (owner[a.i] for a in part.ancestors if a.i in owner)
+            tag, head, relation = part.tag_, next(above, index), part.dep_
+        parse.tags.append(tag)
+        parse.heads.append(head)
+        parse.relations.append("ROOT" if head == index else relation)
+    return parse
+
+
+class Parser:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self._pipeline = spacy.load(folder, exclude=["ner", "lemmatizer", "attribute_ruler"])
+
+    def __call__(self, texts: Iterable[str], tokens: Sequence[Sequence[Token]]) -> Iterator[Parse]:
+        if not self._pipeline.meta.get(READS_KEYS):
+            yield from map(project, self._pipeline.pipe(texts), tokens)
+            return
+        strings = self._pipeline.vocab.strings
+        docs = (key_doc(self._pipeline.vocab, row) for row in tokens)
+        for doc in self._pipeline.pipe(docs, batch_size=256):
+            tags, offsets, relations = doc.to_array(["TAG", "HEAD", "DEP"]).T
+            yield Parse(
+                [strings[tag] for tag in tags.tolist()],
+                [i + offset for i, offset in enumerate(offsets.astype("int64").tolist())],
+                [strings[relation] for relation in relations.tolist()],
+            )

@@ -1,0 +1,58 @@
+"""What a bundle says about itself. Nothing here can change a result."""
+
+from typing import Any
+
+from qnlp_core.language.rules import Frozen
+
+
+class Credit(Frozen):
+    data: str
+    credit: str = ""
+    licence: str = ""
+
+
+class Score(Frozen):
+    data: str
+    split: str
+    rows: int
+    accuracy: float
+    macro_f1: float
+    macro_f1_interval: tuple[float, float]
+    ece: float
+
+
+class Axis(Frozen):
+    """What an axis of the Bloch ball was measured to track."""
+
+    low: str
+    high: str
+    correlation: float
+
+
+class Profile(Frozen):
+    """A set of texts in the few figures by which drift is judged."""
+
+    words: float
+    unknown_share: float
+    confidence: float
+    class_mix: dict[str, float]
+
+
+class Failure(Frozen):
+    text: str
+    label: str
+    predicted: str
+
+
+class Card(Frozen):
+    name: str
+    summary: str = ""
+    terms: str = ""
+    credits: list[Credit] = []
+    recipe: dict[str, Any] = {}
+    scores: list[Score] = []
+    baselines: dict[str, list[Score]] = {}
+    behaviour: dict[str, float] = {}  # accuracy by kind, on a development set
+    failures: list[Failure] = []
+    axes: dict[str, Axis] = {}
+    profile: Profile | None = None

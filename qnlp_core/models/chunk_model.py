@@ -1,0 +1,110 @@
+"""A trained chunk model: the reader, the circuits, the head and its calibration."""
+
+import shutil
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+import torch
+from safetensors.torch import load_file, save_file
+from torch import Tensor
+
+from qnlp_core.circuits.gates import Floats
+from qnlp_core.errors import TextError
+from qnlp_core.language.chunks import Chunk, Sentence
+from qnlp_core.language.reader import Reader
+from qnlp_core.language.rules import Frozen, Rules
+from qnlp_core.models.bundle import SETTINGS, WEIGHTS, Bundle, writing_bundle
+from qnlp_core.models.calibration import Calibration
+from qnlp_core.models.card import Card
+from qnlp_core.models.classifier import Classifier, Verdict, find_doubts
+from qnlp_core.models.head import Evidence
+from qnlp_core.models.network import ANSATZE, HEADS, Network
+
+FAMILY = "chunks"
+RULES, PARSER = "rules.json", "parser"
+_CELLS = 40_000  # sentences x chunks x (1 + chunks / 32) in one call of the head
+
+
+class Settings(Frozen):
+    ansatz: str
+    head: str
+    max_words: int
+    calibration: Calibration
+    vocabulary: list[str]
+
+
+def _rows_at_once(chunks: int) -> int:
+    return max(1, _CELLS // (chunks * (1 + chunks // 32)))
+
+
+class ChunkModel(Classifier):
+    """It computes in double precision, so that a record can be checked on another machine."""
+
+    def __init__(self, bundle: Bundle, device: str = "cpu") -> None:
+        super().__init__(bundle)
+        self.settings = settings = bundle.read(SETTINGS, Settings)
+        self.calibration = settings.calibration
+        self.reader = Reader(bundle.read(RULES, Rules), bundle.folder / PARSER, settings.max_words)
+        self.ansatz = ANSATZE[settings.ansatz](settings.vocabulary)
+        self.head = HEADS[settings.head](len(self.classes))
+        self.network = Network(self.ansatz, self.head)
+        self.network.load_state_dict(load_file(bundle.folder / WEIGHTS))
+        self.network.to(device, torch.float64).eval().requires_grad_(False)
+
+    def evidence(self, sentences: Sequence[Sentence]) -> Evidence:
+        return self.network.evidence(self.network.encode(sentences))
+
+    def calibrated(self, raw: Tensor) -> Tensor:
+        """The head's output as scores: scaled, and centred so that the classes' mean is 0."""
+        return (raw - raw.mean(-1, keepdim=True)) / self.calibration.temperature
+
+    def scores(self, evidence: Evidence) -> Tensor:
+        """Shape (batch, classes). Their softmax is the probabilities."""
+        rows, chunks = evidence.types.shape
+        step = _rows_at_once(chunks)
+        parts = [self.head(evidence.rows(slice(at, at + step))) for at in range(0, rows, step)]
+        return self.calibrated(torch.cat(parts))
+
+    def sentence_scores(self, sentences: Sequence[Sentence]) -> Floats:
+        """Sentences of like length go together, so that one long one pads no others."""
+        scores = np.empty((len(sentences), len(self.classes)))
+        sizes = np.array([(len(sentence.chunks) // 16).bit_length() for sentence in sentences])
+        for size in np.unique(sizes):
+            rows = np.flatnonzero(sizes == size)
+            scores[rows] = self.scores(self.evidence([sentences[i] for i in rows])).cpu().numpy()
+        return scores
+
+    def unknown_words(self, chunk: Chunk) -> list[str]:
+        """Names, and words whose angles were never trained."""
+        found: list[str] = []
+        for word, entry in zip(chunk.words, self.ansatz.entries(chunk), strict=True):
+            if word.unknown or entry not in self.ansatz.index:
+                found += word.unknown or [word.text.casefold()]
+        return found
+
+    def verdict(self, sentence: Sentence, probabilities: Floats) -> Verdict:
+        at = self.calibration.decide(probabilities)
+        words = sum(len(word.unknown) or 1 for word in sentence.words)
+        unknown = sum(len(self.unknown_words(chunk)) for chunk in sentence.chunks)
+        doubts = find_doubts(probabilities[at], self.calibration.review_below, words, unknown)
+        return Verdict(self.classes[at], probabilities, doubts, words, unknown)
+
+    def _judge(self, texts: Sequence[str]) -> list[Verdict | TextError]:
+        read = self.reader.read_all(texts)
+        scores = self.sentence_scores([s for s in read if isinstance(s, Sentence)])
+        rows = iter(torch.from_numpy(scores).softmax(1).numpy())
+        return [self.verdict(s, next(rows)) if isinstance(s, Sentence) else s for s in read]
+
+
+def save_chunk_model(
+    folder: Path, network: Network, reader: Reader, settings: Settings, classes: list[str], card: Card
+) -> None:
+    weights = {name: value.cpu().contiguous() for name, value in network.state_dict().items()}
+    # The table of words is nearly all of the bundle.
+    weights |= {name: value.half() for name, value in weights.items() if ".table." in name}
+    with writing_bundle(folder, FAMILY, classes, card) as draft:
+        save_file(weights, draft / WEIGHTS)
+        (draft / SETTINGS).write_text(settings.model_dump_json(), "utf-8")
+        (draft / RULES).write_text(reader.rules.model_dump_json(), "utf-8")
+        shutil.copytree(reader.parse.folder, draft / PARSER, copy_function=shutil.copyfile)

@@ -1,0 +1,85 @@
+"""A model's results on labelled texts."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from qnlp_core.circuits.gates import Floats
+from qnlp_core.errors import FileError
+from qnlp_core.models import scoring
+from qnlp_core.models.card import Score
+from qnlp_core.models.classifier import Classifier
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    classes: Sequence[str]
+    results: pd.DataFrame  # as from `predict`, with `label`; only the rows that got a verdict
+    errors: int = 0
+
+    @cached_property
+    def correct(self) -> NDArray[np.bool_]:
+        return np.asarray(self.results["label"] == self.results["predicted"], dtype=bool)
+
+    def _indices(self, column: str) -> scoring.Labels:
+        return np.array([self.classes.index(name) for name in self.results[column]])
+
+    @cached_property
+    def confidence(self) -> Floats:
+        probabilities = self.results[[f"p_{name}" for name in self.classes]].to_numpy(float)
+        return probabilities[np.arange(len(probabilities)), self._indices("predicted")]
+
+    @cached_property
+    def confusion(self) -> scoring.Labels:
+        truth, predicted = self._indices("label"), self._indices("predicted")
+        return scoring.confusion(truth, predicted, len(self.classes))
+
+    def score(self, data: str, split: str) -> Score:
+        return Score(
+            data=data,
+            split=split,
+            rows=len(self.results),
+            accuracy=self.correct.mean(),
+            macro_f1=float(scoring.macro_f1(self.confusion)),
+            macro_f1_interval=scoring.macro_f1_interval(self.confusion),
+            ece=scoring.expected_calibration_error(self.confidence, self.correct),
+        )
+
+    def per_class(self) -> dict[str, dict[str, float | None]]:
+        def share(part: int, whole: int) -> float | None:
+            return part / whole if whole else None
+
+        counts = self.confusion
+        margins = counts.diagonal().tolist(), counts.sum(0).tolist(), counts.sum(1).tolist()
+        return {
+            name: {
+                "precision": share(hits, called),
+                "recall": share(hits, rows),
+                "f1": share(2 * hits, called + rows),
+                "rows": rows,
+            }
+            for name, hits, called, rows in zip(self.classes, *margins, strict=True)
+        }
+
+    def summary(self) -> dict[str, Any]:
+        unflagged = ~self.results["needs_review"].to_numpy(bool)
+        return self.score("", "").model_dump(exclude={"data", "split"}) | {
+            "errors": self.errors,
+            "unflagged_share": float(unflagged.mean()),
+            "unflagged_accuracy": float(self.correct[unflagged].mean()) if unflagged.any() else None,
+            "per_class": self.per_class(),
+            "confusion": self.confusion.tolist(),
+        }
+
+
+def evaluate(model: Classifier, labelled: pd.DataFrame) -> Evaluation:
+    results = model.predict(labelled["text"]).assign(label=labelled["label"])
+    judged = results[results["error"] == ""]
+    if judged.empty:
+        raise FileError(f"No row got a verdict. The first: {results['error'].iloc[0]}")
+    return Evaluation(model.classes, judged, len(results) - len(judged))

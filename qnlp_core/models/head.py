@@ -1,0 +1,60 @@
+"""What every head reads, and what it offers."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, replace
+from typing import Self
+
+import torch
+from torch import Tensor, nn
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """All that a head sees of a batch of sentences, padded to T chunks."""
+
+    bloch: Tensor  # (batch, T, 3)
+    types: Tensor  # (batch, T), indexing TYPES
+    present: Tensor  # (batch, T): 1 for a chunk, 0 for padding or a masked chunk
+    gate: Tensor  # (batch, T): a factor on the chunk's type gate, normally 1
+
+    def varied(self, **fields: Tensor) -> Self:
+        """Variants of one sentence: the given fields have a row each, and the rest are repeated."""
+        count = len(next(iter(fields.values())))
+        rest = {name: value.expand(count, *value.shape[1:]) for name, value in vars(self).items()}
+        return replace(self, **(rest | fields))
+
+    def rows(self, rows: slice | Tensor, chunks: int | None = None) -> Self:
+        return replace(self, **{name: value[rows, :chunks] for name, value in vars(self).items()})
+
+
+class Head(nn.Module, ABC):
+    has_type_gate = False
+
+    @abstractmethod
+    def forward(self, evidence: Evidence) -> Tensor:
+        """Class scores, shape (batch, classes)."""
+
+    def shapley(self, evidence: Evidence) -> Tensor | None:
+        """The chunks' Shapley values, shape (batch, T, classes), where they have a closed form."""
+        return None
+
+    def attention(self, evidence: Evidence) -> Tensor:
+        """The weight that each chunk gets, shape (batch, T). Equal, unless the head attends."""
+        return evidence.present / evidence.present.sum(1, keepdim=True).clamp_min(1e-12)
+
+    @abstractmethod
+    def class_directions(self) -> Tensor:
+        """For each class, the direction in the Bloch ball that its score reads, (classes, 3)."""
+
+    def readout(self, target: int) -> Tensor:
+        """The paper's unit vector u: the target's direction less the mean of the others'."""
+        directions = self.class_directions()
+        return nn.functional.normalize(directions[target] - directions.mean(0), dim=0)
+
+    def masked(self, evidence: Evidence, axes: Tensor) -> Tensor:
+        """Scores of one sentence under each mask of the axes, from `axes` of shape (masks, 3)."""
+        return self(evidence.varied(bloch=evidence.bloch * axes[:, None]))
+
+    @torch.no_grad()
+    def begin(self, bloch: Tensor, labels: Tensor) -> None:
+        """Set up from the untrained chunks (n, 3) and their sentences' classes (n,)."""

@@ -1,0 +1,73 @@
+"""An ansatz and a head, which meet at the Bloch vectors."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor, nn
+
+from qnlp_core.language.chunks import TYPES, Sentence
+from qnlp_core.models.ansatz import Ansatz
+from qnlp_core.models.head import Evidence, Head
+from qnlp_core.models.iqp_ansatz import IqpAnsatz
+from qnlp_core.models.pair_head import PairHead
+from qnlp_core.models.prototype_head import PrototypeHead
+from qnlp_core.models.transformer_head import TransformerHead
+from qnlp_core.models.tree_ansatz import TreeAnsatz
+
+ANSATZE: dict[str, type[Ansatz[Any]]] = {"tree": TreeAnsatz, "iqp": IqpAnsatz}
+HEADS: dict[str, Callable[[int], Head]] = {
+    "pairs": PairHead,
+    "prototypes": PrototypeHead,
+    "transformer": TransformerHead,
+}
+_TYPE_INDEX = {name: at for at, name in enumerate(TYPES)}
+
+
+@dataclass(frozen=True)
+class Layout:
+    """Where the chunks of several sentences stand once the sentences are padded to one length."""
+
+    present: NDArray[np.bool_]
+    types: NDArray[np.int64]
+
+    @classmethod
+    def of(cls, sentences: Sequence[Sentence]) -> "Layout":
+        counts = np.array([len(sentence.chunks) for sentence in sentences])
+        present = np.arange(counts.max()) < counts[:, None]
+        types = np.zeros(present.shape, dtype=np.int64)
+        types[present] = [_TYPE_INDEX[c.type] for sentence in sentences for c in sentence.chunks]
+        return cls(present, types)
+
+    def evidence(self, bloch: Tensor) -> Evidence:
+        """From all the chunks' vectors, shape (chunks, 3), whichever backend gave them."""
+        present = torch.from_numpy(self.present).to(bloch.device)
+        padded = bloch.new_zeros(*present.shape, 3).masked_scatter(present[..., None], bloch)
+        types = torch.from_numpy(self.types).to(bloch.device)
+        return Evidence(padded, types, present.to(bloch.dtype), bloch.new_ones(present.shape))
+
+
+@dataclass(frozen=True)
+class Batch:
+    encoded: Any
+    layout: Layout
+
+
+class Network(nn.Module):
+    def __init__(self, ansatz: Ansatz[Any], head: Head) -> None:
+        super().__init__()
+        self.ansatz = ansatz
+        self.head = head
+
+    def encode(self, sentences: Sequence[Sentence]) -> Batch:
+        chunks = [chunk for sentence in sentences for chunk in sentence.chunks]
+        return Batch(self.ansatz.encode(chunks), Layout.of(sentences))
+
+    def evidence(self, batch: Batch) -> Evidence:
+        return batch.layout.evidence(self.ansatz(batch.encoded)[0])
+
+    def forward(self, batch: Batch) -> Tensor:
+        return self.head(self.evidence(batch))

@@ -1,0 +1,51 @@
+"""The default head: a term for each chunk and for each pair, so Shapley values are closed-form."""
+
+import torch
+from torch import Tensor, nn
+
+from qnlp_core.language.chunks import TYPES
+from qnlp_core.models.head import Evidence, Head
+
+HIDDEN = 48
+PAIR_TERMS = 8
+
+
+class PairHead(Head):
+    """score = bias + sum_i f(i) + sum_{i<j} W (a(i) * b(j)) + sum_i V (a(i) * b(i+1))
+
+    f, a and b are small networks of a chunk's Bloch vector and type. All three are zero for a zero
+    vector, so a fully mixed chunk counts exactly as an absent one.
+    """
+
+    def __init__(self, classes: int) -> None:
+        super().__init__()
+        self.bias = nn.Parameter(torch.zeros(classes))
+        self.linear = nn.Linear(3, classes, bias=False)
+        self.bloch = nn.Linear(3, HIDDEN, bias=False)
+        self.types = nn.Embedding(len(TYPES), HIDDEN)
+        self.terms = nn.Linear(HIDDEN, classes + 2 * PAIR_TERMS, bias=False)
+        self.any_pair = nn.Linear(PAIR_TERMS, classes, bias=False)
+        self.neighbours = nn.Linear(PAIR_TERMS, classes, bias=False)
+        with torch.no_grad():
+            self.bloch.weight.mul_(2)
+            self.types.weight.mul_(0.3)
+
+    def shapley(self, evidence: Evidence) -> Tensor:
+        """Each chunk keeps its own term, and half of every pair term that it is in."""
+        kind = self.types(evidence.types)
+        hidden = (self.bloch(evidence.bloch) + kind).tanh() - kind.tanh()
+        present = evidence.present[..., None]
+        own, a, b = (self.terms(hidden) * present).split([len(self.bias), PAIR_TERMS, PAIR_TERMS], -1)
+        earlier, later = a.cumsum(1) - a, b.sum(1, keepdim=True) - b.cumsum(1)
+        adjacent = nn.functional.pad(a[:, :-1] * b[:, 1:], (0, 0, 1, 1))
+        pairs = self.any_pair(a * later + earlier * b)
+        pairs = pairs + self.neighbours(adjacent[:, 1:] + adjacent[:, :-1])
+        return self.linear(evidence.bloch) * present + own + pairs / 2
+
+    def forward(self, evidence: Evidence) -> Tensor:
+        return self.bias + self.shapley(evidence).sum(1)
+
+    def class_directions(self) -> Tensor:
+        """The slope of a lone chunk's scores at the centre of the ball, averaged over types."""
+        slope = (1 - self.types.weight.tanh() ** 2).mean(0)
+        return self.linear.weight + self.terms.weight[: len(self.bias)] * slope @ self.bloch.weight

@@ -1,0 +1,59 @@
+"""The paper's first head (Section 2): the mean density matrix against class prototypes."""
+
+import math
+
+import torch
+from torch import Tensor, nn
+
+from qnlp_core.models.head import Evidence, Head
+
+PROTOTYPES = 3
+TAU = 0.1
+
+
+def hilbert_schmidt(r: Tensor, s: Tensor) -> Tensor:
+    """tr(rho sigma) / sqrt(tr rho^2 tr sigma^2), for Bloch vectors along the last dimension."""
+    return (1 + (r * s).sum(-1)) / ((1 + (r * r).sum(-1)) * (1 + (s * s).sum(-1))).sqrt()
+
+
+def cosine(r: Tensor, s: Tensor) -> Tensor:
+    """Zero where either vector is."""
+    return nn.functional.cosine_similarity(r, s, dim=-1, eps=1e-12)
+
+
+class PrototypeHead(Head):
+    """It trains on the Hilbert-Schmidt similarity and evaluates on the cosine (Section 2.2)."""
+
+    def __init__(self, classes: int) -> None:
+        super().__init__()
+        self.vectors = nn.Parameter(torch.rand(classes, PROTOTYPES, 3) - 0.5)
+
+    @property
+    def prototypes(self) -> Tensor:
+        """Kept inside the ball, so that each is a density matrix."""
+        return self.vectors / self.vectors.norm(dim=-1, keepdim=True).clamp_min(1)
+
+    def _scores(self, evidence: Evidence, axes: Tensor) -> Tensor:
+        mean = (self.attention(evidence)[..., None] * evidence.bloch).sum(1)
+        similarity = hilbert_schmidt if self.training else cosine
+        values = similarity((mean * axes)[:, None, None], self.prototypes * axes[:, None, None])
+        return TAU * ((values / TAU).logsumexp(-1) - math.log(PROTOTYPES))
+
+    def forward(self, evidence: Evidence) -> Tensor:
+        return self._scores(evidence, self.vectors.new_ones(1, 3))
+
+    def masked(self, evidence: Evidence, axes: Tensor) -> Tensor:
+        """The prototypes are masked too (Section 5)."""
+        return self._scores(evidence, axes)
+
+    def class_directions(self) -> Tensor:
+        return self.prototypes.mean(1)
+
+    @torch.no_grad()
+    def begin(self, bloch: Tensor, labels: Tensor) -> None:
+        """Farthest-first: the longest vector, then each time the one least like those chosen."""
+        for label, chosen in enumerate(self.vectors):
+            own = bloch[labels == label]
+            chosen[0] = own[own.norm(dim=1).argmax()]
+            for at in range(1, PROTOTYPES):
+                chosen[at] = own[hilbert_schmidt(own[:, None], chosen[:at]).amax(1).argmin()]

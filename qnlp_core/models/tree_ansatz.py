@@ -1,0 +1,95 @@
+"""The angles of the tree ansatz."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from qnlp_core.circuits.gates import Circuit
+from qnlp_core.circuits.tree import STEP_GATES, WORD_GATES, tree_shape
+from qnlp_core.circuits.tree_simulator import Forest, Indices, plant, simulate_forest, word_states
+from qnlp_core.language.chunks import LOOSE, Chunk
+from qnlp_core.language.tokens import NAME
+from qnlp_core.models.ansatz import Ansatz
+
+CODE = 32  # numbers in the table for each word
+HIDDEN = 64
+# The order is part of the bundle format. Any other relation counts as the first.
+RELATIONS = f"""{LOOSE} acl acomp advcl advmod agent amod appos attr aux auxpass case cc ccomp clause
+compound conj dative det dobj mark neg nmod npadvmod nsubj nsubjpass nummod oprd pcomp pobj poss
+prep prt quantmod relcl xcomp""".split()
+_RELATION_INDEX = {relation: at for at, relation in enumerate(RELATIONS)}
+
+
+@dataclass(frozen=True)
+class EncodedTrees:
+    forest: Forest
+    rows: Indices  # the distinct words, as rows of the table
+    words: Indices  # each word, as a place in `rows`
+    relations: Indices  # by step, with its side
+
+
+class TreeAnsatz(Ansatz[EncodedTrees]):
+    """A word's row of the table sets its preparation. A step's angles depend on its two words and
+    their relation, and on nothing else: all wider context arrives through the qubits.
+    """
+
+    def __init__(self, vocabulary: Sequence[str]) -> None:
+        super().__init__(vocabulary)
+        self.table: nn.Module = nn.Embedding(len(vocabulary), CODE)
+        self.prepare = nn.Linear(CODE, len(WORD_GATES))
+        self.as_head = nn.Linear(CODE, HIDDEN, bias=False)
+        self.as_dependent = nn.Linear(CODE, HIDDEN, bias=False)
+        self.relation = nn.Embedding(2 * len(RELATIONS), HIDDEN)
+        self.step = nn.Linear(HIDDEN, len(STEP_GATES))
+        with torch.no_grad():
+            # Words start on the equator, and steps near a partial swap, so that from the first
+            # update every word reaches the root.
+            self.prepare.bias.copy_(torch.tensor([math.pi / 2, 0]))
+            self.relation.weight.mul_(0.3)
+            self.step.weight.mul_(0.3)
+            self.step.bias.copy_(torch.tensor([0.6 * (len(g.qubits) - 1) for g in STEP_GATES]))
+
+    @staticmethod
+    def entries(chunk: Chunk) -> list[str]:
+        return [word.key for word in chunk.words]
+
+    def encode(self, chunks: Sequence[Chunk]) -> EncodedTrees:
+        find, unknown = self.index.get, self.index[NAME]
+        keys = [find(word.key, unknown) for chunk in chunks for word in chunk.words]
+        rows, words = np.unique(keys, return_inverse=True)
+        relations = [
+            2 * _RELATION_INDEX.get(relation, 0) + (head < dependent)
+            for chunk in chunks
+            for head, dependent, relation in chunk.steps
+        ]
+        return EncodedTrees(plant(chunks), rows, words, np.array(relations, dtype=np.int64))
+
+    def _angles(self, encoded: EncodedTrees) -> tuple[Tensor, Tensor]:
+        """By distinct word, and by step."""
+
+        def at(indices: Indices) -> Tensor:
+            return torch.from_numpy(indices).to(self.step.weight.device)
+
+        codes = self.table(at(encoded.rows))
+        hidden = (
+            self.as_head(codes).index_select(0, at(encoded.words[encoded.forest.heads]))
+            + self.as_dependent(codes).index_select(0, at(encoded.words[encoded.forest.dependents]))
+            + self.relation(at(encoded.relations))
+        )
+        return self.prepare(codes), self.step(hidden.relu())
+
+    def forward(self, encoded: EncodedTrees) -> tuple[Tensor, Tensor]:
+        word_angles, step_angles = self._angles(encoded)
+        states = word_states(word_angles)[:, encoded.words]
+        bloch = simulate_forest(encoded.forest, states, step_angles)
+        return bloch, bloch.new_ones(len(bloch))
+
+    def circuit(self, chunk: Chunk) -> Circuit:
+        encoded = self.encode([chunk])
+        word_angles, step_angles = self._angles(encoded)
+        angles = torch.cat([word_angles[encoded.words].ravel(), step_angles.ravel()])
+        return Circuit(tree_shape(chunk), angles.detach().double().cpu().numpy())

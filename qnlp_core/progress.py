@@ -1,0 +1,9 @@
+"""How long jobs tell an interface where they are."""
+
+from collections.abc import Callable
+
+Report = Callable[[str, int, int], None]  # what is being done, how much is done, out of how much
+
+
+def quiet(task: str, done: int, total: int) -> None:
+    """A `Report` that tells nobody."""

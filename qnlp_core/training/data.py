@@ -1,0 +1,74 @@
+"""A recipe's data, split into what trains, what chooses and what is only reported on."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+import pandas as pd
+
+from qnlp_core.errors import FileError
+from qnlp_core.files.labelled import read_labelled
+from qnlp_core.files.table import Table
+from qnlp_core.training.recipe import Recipe, Source
+
+MAX_CLASSES = 10
+DEV_SHARE = 0.15
+_SPLITS = {"": "train", "training": "train", "val": "dev", "valid": "dev", "validation": "dev"}
+
+
+def signature(text: str) -> str:
+    """Equal for two texts that differ only in case, spacing, punctuation or a link."""
+    return re.sub(r"https?://\S+|\W+", "", text.casefold())
+
+
+@dataclass(frozen=True)
+class Data:
+    """`rows` has text, label, split, source (a place in the recipe's list) and trusted."""
+
+    rows: pd.DataFrame
+    classes: list[str]
+    behaviour: pd.DataFrame | None
+    held_out: frozenset[str]  # the signatures of every text that must not be trained on
+
+    def split(self, name: str) -> pd.DataFrame:
+        return self.rows[self.rows["split"] == name]
+
+
+def _read(source: Source, folder: Path) -> pd.DataFrame:
+    table = Table(folder / source.file, text_column=source.text_column)
+    frame = read_labelled(table, label_column=source.label_column)
+    frame["split"] = frame["split"].replace(_SPLITS)
+    odd = sorted(set(frame["split"]) - {"train", "dev", "test"})
+    if odd:
+        raise FileError(f"{source.file} has the split {odd[0]!r}. Use train, dev or test.")
+    trusted = frame["agreement"].astype(int) >= source.min_agreement if source.min_agreement else True
+    return frame[["text", "label", "split"]].assign(trusted=trusted)
+
+
+def load_data(recipe: Recipe, folder: Path, classes: list[str] | None = None) -> Data:
+    """Where no file has a dev split, a share of each class of the training rows becomes one.
+
+    `classes` are those of the model that training starts from; they stay if they cover the labels.
+    """
+    frames = [_read(source, folder).assign(source=at) for at, source in enumerate(recipe.data)]
+    rows = pd.concat(frames, ignore_index=True)
+    train = rows[rows["split"] == "train"]
+    found = sorted(set(train["label"]))
+    if classes is None or not set(found) <= set(classes) or len(found) == 2 < len(train) // 100:
+        classes = found
+    if not 2 <= len(classes) <= MAX_CLASSES or not found:
+        raise FileError(
+            f"Training needs 2 to {MAX_CLASSES} classes, and the training rows have {len(found)}: "
+            f"{', '.join(map(repr, found[:12]))}."
+        )
+    unseen = sorted(set(rows["label"]) - set(classes))
+    if unseen:
+        raise FileError(f"The label {unseen[0]!r} is in the dev or test rows, but in no training row.")
+    if not (rows["split"] == "dev").any():
+        chosen = train.groupby("label").sample(frac=DEV_SHARE, random_state=recipe.schedule.seed)
+        rows.loc[chosen.index, "split"] = "dev"
+    behaviour = read_labelled(Table(folder / recipe.behaviour)) if recipe.behaviour else None
+    kept_out = [*rows["text"][rows["split"] != "train"], *(() if behaviour is None else behaviour.text)]
+    held_out = frozenset(map(signature, kept_out))
+    leaks = (rows["split"] == "train") & rows["text"].map(signature).isin(held_out)
+    return Data(rows[~leaks], classes, behaviour, held_out)

@@ -1,0 +1,81 @@
+"""Measuring a trained model for its card. This is the only place in training that sees test rows."""
+
+from collections import Counter
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from qnlp_core.language.chunks import Sentence
+from qnlp_core.models.card import Axis, Card, Failure
+from qnlp_core.models.chunk_model import ChunkModel
+from qnlp_core.models.drift import profile
+from qnlp_core.models.evaluation import evaluate
+from qnlp_core.training.data import Data
+from qnlp_core.training.recipe import Recipe
+
+_SAMPLE = 3000
+_WEAK = 0.3  # an axis with no stronger correlation than this is left unnamed
+
+
+def _properties(model: ChunkModel, sentences: list[Sentence]) -> dict[tuple[str, str], list[float]]:
+    """For each chunk, things that an axis might track, keyed by the names of their two ends."""
+    chunks = [chunk for sentence in sentences for chunk in sentence.chunks]
+    alone = model.sentence_scores([Sentence("", (chunk,)) for chunk in chunks])
+    score = dict(zip(model.classes, alone.T, strict=True))
+    found = {(f"not {name}", name): list(values) for name, values in score.items()}
+    if {"positive", "negative"} <= set(score):
+        found = {("bad news", "good news"): list(score["positive"] - score["negative"])}
+        if "neutral" in score:
+            found["news", "plain fact"] = list(score["neutral"])
+    labels = [Counter(word.label for word in chunk.words) for chunk in chunks]
+    return found | {
+        ("falling", "rising"): [count["UP"] - count["DOWN"] for count in labels],
+        ("no figures", "figures"): [sum(w.rule == "number" for w in c.words) for c in chunks],
+        ("phrase", "clause"): [chunk.type == "S" for chunk in chunks],
+        ("short", "long"): [len(chunk.words) for chunk in chunks],
+    }
+
+
+def measure_axes(model: ChunkModel, texts: list[str]) -> dict[str, Axis]:
+    """Name each axis after the property of a chunk that it correlates with most."""
+    sentences = [s for s in model.reader.read_all(texts) if isinstance(s, Sentence)]
+    evidence = model.evidence(sentences)
+    bloch = evidence.bloch[evidence.present > 0].numpy()
+    properties = {k: v for k, v in _properties(model, sentences).items() if np.std(v) > 0}
+    axes = {}
+    for name, values in zip("xyz", bloch.T, strict=True):
+        if not properties or values.std() == 0:
+            continue
+        strengths = {ends: np.corrcoef(values, column)[0, 1] for ends, column in properties.items()}
+        ends, strength = max(strengths.items(), key=lambda item: abs(item[1]))
+        if abs(strength) >= _WEAK:
+            low, high = ends if strength > 0 else ends[::-1]
+            axes[name] = Axis(low=low, high=high, correlation=abs(strength))
+    return axes
+
+
+def _sample(rows: pd.DataFrame) -> list[str]:
+    return list(rows["text"].sample(min(len(rows), _SAMPLE), random_state=0))
+
+
+def describe(model: ChunkModel, recipe: Recipe, data: Data) -> Card:
+    held_out = data.rows[data.rows["split"] != "train"].groupby(["source", "split"])
+    dev = _sample(data.split("dev")) or _sample(data.split("train"))
+    facts: dict[str, object] = {
+        "scores": [
+            evaluate(model, rows).score(Path(recipe.data[source].file).name, split)
+            for (source, split), rows in held_out
+        ],
+        "axes": measure_axes(model, dev),
+        # Dev rows are drawn like the training rows, but the model is not overconfident on them.
+        "profile": profile(model.judge(dev), model.classes),
+    }
+    if data.behaviour is not None:
+        outcome = evaluate(model, data.behaviour)
+        correct = pd.Series(outcome.correct, outcome.results.index)
+        by_kind = correct.groupby(data.behaviour["kind"], sort=False).mean().to_dict()
+        facts["behaviour"] = {"all": correct.mean(), **by_kind}
+        wrong = outcome.results[~outcome.correct][["text", "label", "predicted"]]
+        facts["failures"] = [Failure(**row) for row in wrong.to_dict("records")]
+    return Card.model_validate(model.card.model_dump() | facts)

@@ -1,0 +1,87 @@
+"""All that a network trains on: real rows, their variations, and counterfactual sentences."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import pandas as pd
+import torch
+from torch import Tensor
+
+from qnlp_core.assets import RECIPES
+from qnlp_core.errors import FileError
+from qnlp_core.language.chunks import Sentence
+from qnlp_core.language.reader import Reader
+from qnlp_core.progress import Report
+from qnlp_core.training.augment import Augmenter
+from qnlp_core.training.data import Data, signature
+from qnlp_core.training.grammar import Grammar
+from qnlp_core.training.loop import Examples
+from qnlp_core.training.recipe import Recipe
+from qnlp_core.training.teacher import TeacherModel
+
+_BLOCK = 2000
+
+
+def read_rows(reader: Reader, rows: pd.DataFrame, report: Report) -> pd.DataFrame:
+    """The rows that hold a sentence, with it in a new column."""
+    texts, read = list(rows["text"]), []
+    for first in range(0, len(texts), _BLOCK):
+        read += reader.read_all(texts[first : first + _BLOCK])
+        report("Parsing", len(read), len(texts))
+    usable = [isinstance(sentence, Sentence) for sentence in read]
+    return rows.assign(sentence=pd.Series(read, rows.index, dtype=object)).loc[usable]
+
+
+def _made_up(
+    recipe: Recipe, data: Data, reader: Reader, teacher: TeacherModel | None, words: Sequence[str]
+) -> Iterator[pd.DataFrame]:
+    if recipe.counterfactuals:
+        settings = recipe.counterfactuals
+        shipped = RECIPES / settings.grammar
+        grammar = Grammar(shipped if shipped.exists() else Path(settings.grammar), seed=0)
+        frame = pd.DataFrame(grammar.sentences(settings.sentences), columns=["text", "label"])
+        yield frame.assign(rate=settings.rate, teacher_share=0.0)
+    if teacher and recipe.teacher:
+        train = data.split("train")
+        augmenter = Augmenter(reader.rules, words, teacher.meanings(words))
+        for at, source in enumerate(recipe.data):
+            texts = augmenter.variations(list(train["text"][train["source"] == at]), source.variations)
+            frame = pd.DataFrame({"text": list(texts), "label": data.classes[0]}, dtype=object)
+            yield frame.assign(rate=recipe.teacher.variation_rate, teacher_share=1.0)
+
+
+def _targets(rows: pd.DataFrame, classes: list[str], teacher: TeacherModel | None) -> Tensor:
+    labels = torch.tensor([classes.index(label) for label in rows["label"]])
+    targets = torch.nn.functional.one_hot(labels, len(classes)).float()
+    if teacher:
+        share = torch.tensor(rows["teacher_share"].to_numpy(float), dtype=torch.float32)
+        taught = share > 0
+        soft = teacher.logits(list(rows["text"][taught.numpy()])).softmax(1)
+        targets[taught] = targets[taught].lerp(soft, share[taught, None])
+    return targets
+
+
+def gather_examples(
+    recipe: Recipe,
+    data: Data,
+    reader: Reader,
+    teacher: TeacherModel | None,
+    words: Sequence[str],
+    report: Report,
+) -> Examples:
+    real = data.split("train")
+    if not teacher:
+        real = real[real["trusted"]]
+    sources = [recipe.data[at] for at in real["source"]]
+    shares = [s.teacher_share if ok else 1.0 for s, ok in zip(sources, real["trusted"], strict=True)]
+    frames = [real.assign(rate=[source.rate for source in sources], teacher_share=shares)]
+    for frame in _made_up(recipe, data, reader, teacher, words):
+        frames.append(frame[~frame["text"].map(signature).isin(data.held_out)])
+    rows = read_rows(reader, pd.concat(frames, ignore_index=True), report)
+    if rows.empty:
+        raise FileError("No training row holds a sentence.")
+    targets = _targets(rows, data.classes, teacher)
+    rates = torch.tensor(rows["rate"].to_numpy(float), dtype=torch.float32)
+    frequency = (rates @ targets / rates.sum()).clamp_min(1e-3)
+    weights = frequency**-recipe.schedule.balance
+    return Examples(list(rows["sentence"]), targets * weights / (weights @ frequency), rates)

@@ -1,0 +1,65 @@
+"""Made-up sentences whose label is known by construction, from a grammar file."""
+
+import random
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+_RULE = re.compile(r"^(\w+):", re.MULTILINE)
+_SLOT = re.compile(r"\{([-+~]?)(\w+)\}")
+_MONEY = ("EUR {} mn", "${} million", "{} mln euro", "£{}m", "USD {} bn", "Rs {} crore", "EUR {}", "{}")
+_SYLLABLES = ("zor", "vak", "tel", "qui", "nex", "bru", "mol", "dax")
+
+
+class Grammar:
+    """`assets/recipes/counterfactuals.grammar` describes the format."""
+
+    def __init__(self, path: Path, seed: int) -> None:
+        source = re.sub(r"(?m)^#.*", "", path.read_text("utf-8"))
+        parts = _RULE.split(source)[1:]
+        self._rules = {
+            name: [choice.strip() for choice in re.split(r"[|\n]", body) if choice.strip()]
+            for name, body in zip(parts[::2], parts[1::2], strict=True)
+        }
+        self._random = random.Random(seed)
+
+    def _expand(self, rule: str) -> tuple[str, int]:
+        choice = self._random.choice(self._rules[rule])
+        sign = -1 if choice.startswith("- ") else 1
+
+        def fill(slot: re.Match[str]) -> str:
+            nonlocal sign
+            wanted = {"+": 1, "-": -1}.get(slot[1])
+            text, inner = self._expand(slot[2])
+            while wanted not in (None, inner):
+                text, inner = self._expand(slot[2])
+            sign *= 1 if slot[1] else inner
+            return text
+
+        return _SLOT.sub(fill, choice.removeprefix("- ")), sign
+
+    def _with_values(self, text: str) -> str:
+        draw = self._random
+        low = round(draw.uniform(0.5, 40), 1)
+        high, money = round(low * draw.uniform(1.2, 2.4), 1), draw.choice(_MONEY)
+        values = {
+            "pct": f"{draw.randint(2, 60)}{draw.choice(('%', ' percent', ' pct'))}",
+            "n": str(draw.randint(32, 900)),
+            "day": str(draw.randint(1, 28)),
+            "year": str(draw.randint(2001, 2026)),
+            "name": "".join(draw.choices(_SYLLABLES, k=3)).title(),
+        }
+        for name, value in (("hi", high), ("lo", low)):
+            values[name] = money.format(value)
+            values |= {f"minus_{name}": money.format(-value), f"{name}_pct": f"{value}%"}
+            values[f"{name}_bare"] = str(value)
+        text = re.sub(r"<(\w+)>", lambda slot: values[slot[1]], text).replace("_", " ")
+        return f"{text[0].upper()}{text[1:]}."
+
+    def sentences(self, count: int, neutral_share: float = 0.22) -> Iterator[tuple[str, str]]:
+        """Pairs of text and label."""
+        for _ in range(count):
+            neutral = self._random.random() < neutral_share
+            text, sign = self._expand("neutral" if neutral else "signed")
+            label = "neutral" if neutral else "positive" if sign > 0 else "negative"
+            yield self._with_values(text), label

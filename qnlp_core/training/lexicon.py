@@ -1,0 +1,78 @@
+"""The table of the tree ansatz while it trains. It is baked into a plain table afterwards."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping, Sequence
+
+import torch
+from torch import Tensor, nn
+
+from qnlp_core.models.tree_ansatz import CODE
+
+_HIDDEN = 192
+_MIN_COUNT = 3  # a rarer word would only memorise its sentences
+_MAX_PARTS = 4
+
+
+def _parts(key: str, label: str) -> list[str]:
+    """What a word shares with others: its rewrite label and, for a figure, kind, sign and role."""
+    return [label, *re.findall(r"\w+", key)] if key.startswith("<") else [label]
+
+
+class Lexicon(nn.Module):
+    """row = starting row + projection of the word's features + its shared parts + its own part."""
+
+    start: Tensor
+    features: Tensor | None
+    parts: Tensor
+    own: Tensor
+
+    def __init__(
+        self,
+        vocabulary: Sequence[str],
+        labels: Mapping[str, tuple[str, str]],
+        counts: Counter[str],
+        features: Tensor | None = None,
+        start: Tensor | None = None,
+        dropout: float = 0.1,
+    ) -> None:
+        super().__init__()
+        index: dict[str, int] = {"": 0}
+        parts = torch.zeros(len(vocabulary), _MAX_PARTS, dtype=torch.long)
+        for row, key in enumerate(vocabulary):
+            for at, part in enumerate(_parts(key, labels[key][0]) if key in labels else ()):
+                parts[row, at] = index.setdefault(part, len(index))
+        frequent = torch.tensor([counts[key] >= _MIN_COUNT for key in vocabulary])
+        start = torch.zeros(len(vocabulary), CODE) if start is None else start
+        for name, value in (
+            ("start", start),
+            ("features", features),
+            ("parts", parts),
+            ("own", frequent.cumsum(0) * frequent),
+        ):
+            self.register_buffer(name, value, persistent=False)
+        self.shared = nn.Embedding(len(index), CODE, padding_idx=0)
+        self.single = nn.Embedding(int(frequent.sum()) + 1, CODE, padding_idx=0)
+        with torch.no_grad():
+            self.shared.weight.mul_(0.0 if start.any() else 0.3)
+            self.single.weight.mul_(0.0 if start.any() else 0.02)
+        self.dropout = nn.Dropout(dropout)
+        if features is not None:
+            self.project = nn.Sequential(
+                nn.Linear(features.shape[1], _HIDDEN), nn.GELU(), nn.Linear(_HIDDEN, CODE)
+            )
+
+    def forward(self, rows: Tensor) -> Tensor:
+        own = self.single(self.own[rows])
+        if self.training:  # the projection must carry a word without its own part
+            own = own * (torch.rand(len(rows), 1, device=own.device) > 3 * self.dropout.p)
+        codes = self.start[rows] + self.shared(self.parts[rows]).sum(1) + own
+        if self.features is not None:
+            codes = codes + self.project(self.features[rows])
+        return self.dropout(codes)
+
+    @torch.no_grad()
+    def baked(self) -> nn.Embedding:
+        """Rounded to half precision, in which it is stored."""
+        table = self.eval()(torch.arange(len(self.start), device=self.start.device))
+        return nn.Embedding.from_pretrained(table.half().float())

@@ -1,0 +1,107 @@
+"""The training loop. The same seed gives the same weights, with or without a kill on the way."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import torch
+from safetensors.torch import load_file, save_file
+from torch import Tensor, nn
+
+from qnlp_core.files.atomic import replacing
+from qnlp_core.language.chunks import Sentence
+from qnlp_core.models.head import Evidence
+from qnlp_core.models.network import Batch, Network
+from qnlp_core.training.recipe import Schedule
+
+
+@dataclass(frozen=True)
+class Examples:
+    sentences: Sequence[Sentence]
+    targets: Tensor  # (rows, classes): each row's class probabilities, times the row's weight
+    rates: Tensor  # (rows,): how often a row comes up in an epoch, on average
+
+
+def _polarity_loss(evidence: Evidence, targets: Tensor, polarity: Tensor) -> Tensor:
+    """The chunks' summed z must tell the classes apart by itself, with good news at the top.
+
+    Nothing else fixes the rotation of the sphere, since a head can read any direction.
+    """
+    height = 4 * evidence.bloch[..., 2].sum(1, keepdim=True)
+    return nn.functional.cross_entropy(height * polarity - polarity.abs(), targets)
+
+
+def _save(path: Path, network: Network, optimiser: torch.optim.Optimizer, extra: dict[str, Tensor]) -> None:
+    tensors = {f"network/{name}": value for name, value in network.state_dict().items()}
+    for index, state in optimiser.state_dict()["state"].items():
+        tensors |= {f"optimiser/{index}/{name}": value for name, value in state.items()}
+    with replacing(path) as draft:
+        save_file({name: value.contiguous() for name, value in (tensors | extra).items()}, draft)
+
+
+def _part(tensors: dict[str, Tensor], prefix: str) -> dict[str, Tensor]:
+    return {k.removeprefix(prefix): v for k, v in tensors.items() if k.startswith(prefix)}
+
+
+def _restore(path: Path, network: Network, optimiser: torch.optim.Optimizer) -> dict[str, Tensor]:
+    tensors = load_file(path)
+    network.load_state_dict(_part(tensors, "network/"))
+    saved = optimiser.state_dict()
+    for name, value in _part(tensors, "optimiser/").items():
+        index, field = name.split("/")
+        saved["state"].setdefault(int(index), {})[field] = value
+    optimiser.load_state_dict(saved)
+    return {name: value for name, value in tensors.items() if name.startswith(("best", "epoch"))}
+
+
+def fit(
+    network: Network,
+    examples: Examples,
+    schedule: Schedule,
+    polarity: Tensor | None,
+    dev_score: Callable[[], float],
+    checkpoint: Path,
+    report: Callable[[int, float], None],
+) -> None:
+    """Train in place. `polarity` gives each class +1, 0 or -1, where the classes have a direction."""
+    device = next(network.parameters()).device
+    weights = [p for p in network.parameters() if p.requires_grad]
+    optimiser = torch.optim.AdamW(weights, weight_decay=schedule.weight_decay, fused=True)
+    progress = {"epoch": torch.tensor(0), "best": torch.tensor(-1.0)}
+    if checkpoint.exists():
+        progress = _restore(checkpoint, network, optimiser)
+    for epoch in range(int(progress["epoch"]), schedule.epochs):
+        rng = np.random.default_rng([schedule.seed, epoch])
+        torch.manual_seed(int(rng.integers(2**31)))
+        repeats = (examples.rates.numpy() + rng.random(len(examples.rates))).astype(int)
+        order = rng.permutation(np.repeat(np.arange(len(repeats)), repeats))
+        network.train()
+        for first in range(0, len(order), schedule.batch):
+            done = (epoch + first / len(order)) / schedule.epochs
+            rate = min(0.02 + done / 0.03, 1) * (1 + math.cos(math.pi * done)) / 2
+            optimiser.param_groups[0]["lr"] = schedule.learning_rate * rate
+            rows = order[first : first + schedule.batch]
+            batch: Batch = network.encode([examples.sentences[row] for row in rows])
+            evidence, targets = network.evidence(batch), examples.targets[rows].to(device)
+            loss = nn.functional.cross_entropy(network.head(evidence) * schedule.sharpen, targets)
+            if polarity is not None and schedule.polarity_weight:
+                pull = _polarity_loss(evidence, targets, polarity.to(device))
+                loss = loss + schedule.polarity_weight * pull
+            optimiser.zero_grad()
+            loss.backward()
+            nn.utils.clip_grad_norm_(weights, 1.0, foreach=True)
+            optimiser.step()
+        network.eval()
+        with torch.no_grad():
+            score = dev_score()
+        if schedule.keep_best and score > progress["best"]:
+            progress["best"] = torch.tensor(score)
+            progress |= {f"best/{k}": v.clone() for k, v in network.state_dict().items()}
+        progress["epoch"] = torch.tensor(epoch + 1)
+        _save(checkpoint, network, optimiser, progress)
+        report(epoch + 1, score)
+    if schedule.keep_best:
+        network.load_state_dict(_part(progress, "best/"))
+    network.eval()

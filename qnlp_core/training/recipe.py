@@ -1,0 +1,97 @@
+"""A recipe: all that decides what a training run makes. `docs/training.md` explains each field."""
+
+import tomllib
+from pathlib import Path
+from typing import Literal
+
+from pydantic import Field, ValidationError
+
+from qnlp_core.assets import RECIPES
+from qnlp_core.errors import FileError, first_problem
+from qnlp_core.language.rules import Frozen
+
+
+class Source(Frozen):
+    file: str
+    credit: str = ""
+    licence: str = ""
+    text_column: str | None = None
+    label_column: str | None = None
+    rate: float = Field(1.0, gt=0)
+    teacher_share: float = Field(0.5, ge=0, le=1)
+    variations: int = Field(0, ge=0)
+    min_agreement: int = 0
+
+
+class Schedule(Frozen):
+    epochs: int = Field(15, ge=0)
+    batch: int = Field(64, ge=1)
+    learning_rate: float = Field(0.01, gt=0)
+    weight_decay: float = Field(0.02, ge=0)
+    dropout: float = Field(0.1, ge=0, lt=0.33)
+    balance: float = Field(0.5, ge=0, le=1)
+    sharpen: float = Field(1.0, gt=0)
+    polarity_weight: float = Field(0.2, ge=0)
+    keep_best: bool = True
+    seed: int = Field(0, ge=0)
+
+
+class Stage(Frozen):
+    """One run of the teacher's fine-tuning: each file with the share of its rows to use."""
+
+    files: dict[str, float]
+    epochs: int
+    learning_rate: float
+
+
+class Teacher(Frozen):
+    encoder: str
+    embedder: str
+    stages: list[Stage]
+    variation_rate: float = 0.5
+
+
+class Counterfactuals(Frozen):
+    grammar: str = "counterfactuals.grammar"
+    sentences: int
+    rate: float = 0.25
+
+
+class Recipe(Frozen):
+    name: str
+    summary: str = ""
+    terms: str = "Those of the data that it was trained on."
+    data: list[Source] = Field(min_length=1)
+    ansatz: Literal["tree", "iqp"] = "tree"
+    head: str = "pairs"
+    max_words: int = Field(10, ge=1, le=16)
+    cut_below: float | None = None
+    parser: str = "open"
+    words: str | None = None
+    start_from: str | None = None
+    learn_words: bool = False
+    calibration: Literal["temperature", "thresholds"] = "temperature"
+    review_share: float = Field(0.1, ge=0, le=1)
+    behaviour: str | None = None
+    schedule: Schedule = Schedule()
+    teacher: Teacher | None = None
+    counterfactuals: Counterfactuals | None = None
+
+
+def find_recipe(name: str) -> Path | None:
+    """A shipped recipe by its name, or any other by its path. None for a file of data."""
+    if name.endswith(".toml"):
+        return Path(name)
+    shipped = RECIPES / f"{name}.toml"
+    return shipped if shipped.is_file() else None
+
+
+def read_recipe(path: Path) -> Recipe:
+    try:
+        return Recipe.model_validate(tomllib.loads(path.read_text("utf-8-sig")))
+    except OSError as error:
+        raise FileError(f"Cannot read {path}: {error.strerror}.") from error
+    except ValidationError as error:
+        raise FileError(f"{path} is not a recipe: {first_problem(error)}.") from error
+    except ValueError as error:
+        raise FileError(f"{path} is not TOML: {error}.") from error

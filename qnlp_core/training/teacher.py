@@ -1,0 +1,107 @@
+"""The teacher's gifts to the circuits: soft labels, and a feature vector for every word.
+
+Each is slow to make, so each is kept in the work folder under a hash of what it came from.
+"""
+
+import hashlib
+import json
+from collections.abc import Sequence
+from functools import cached_property, partial
+from pathlib import Path
+
+import pandas as pd
+import torch
+from safetensors.torch import load_file, save_file
+from torch import Tensor
+
+from qnlp_core.files.atomic import replacing, write_text
+from qnlp_core.training.data import Data
+from qnlp_core.training.encoder import Encoder
+from qnlp_core.progress import Report
+from qnlp_core.training.recipe import Recipe, Stage
+
+COMPONENTS = 192  # kept of each encoder's word vectors
+_SAVE_EVERY = 10_000
+
+
+def digest(*parts: object) -> str:
+    return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:12]
+
+
+def _principal(vectors: Tensor) -> Tensor:
+    """The main components, partly whitened so that none drowns the rest."""
+    centred = vectors - vectors.mean(0)
+    variances, directions = torch.linalg.eigh(centred.T @ centred)
+    scaled = centred @ directions[:, -COMPONENTS:] / variances[-COMPONENTS:] ** 0.25
+    return scaled / scaled.std()
+
+
+class TeacherModel:
+    def __init__(self, recipe: Recipe, data: Data, work: Path, device: str, report: Report) -> None:
+        assert recipe.teacher is not None
+        self._recipe, self._settings, self._data = recipe, recipe.teacher, data
+        self._work, self._device, self._report = work, device, report
+        self._folders, source = [], self._settings.encoder
+        for stage in self._settings.stages:
+            rows = self._rows(stage)
+            source = digest(source, stage.epochs, stage.learning_rate, *map(list, rows.T.values))
+            self._folders.append(work / f"teacher-{source}")
+
+    def _rows(self, stage: Stage) -> pd.DataFrame:
+        train = self._data.split("train")
+        places = {source.file: at for at, source in enumerate(self._recipe.data)}
+        parts = [
+            train[(train["source"] == places[file]) & train["trusted"]].sample(
+                frac=share, random_state=0
+            )
+            for file, share in stage.files.items()
+        ]
+        return pd.concat(parts)[["text", "label"]]
+
+    @cached_property
+    def encoder(self) -> Encoder:
+        """Fine-tuned stage by stage. Two recipes share the stages that they begin with."""
+        source, classes = self._settings.encoder, self._data.classes
+        for stage, folder in zip(self._settings.stages, self._folders, strict=True):
+            if not folder.exists():
+                torch.manual_seed(0)
+                encoder, rows = Encoder(source, len(classes), self._device), self._rows(stage)
+                labels = [classes.index(label) for label in rows["label"]]
+                report = partial(self._report, "Fine-tuning the teacher")
+                encoder.fit(list(rows["text"]), labels, stage.epochs, stage.learning_rate, 0, report)
+                with replacing(folder) as draft:
+                    encoder.save(draft)
+            source = str(folder)
+        return Encoder(source, len(classes), self._device)
+
+    def logits(self, texts: Sequence[str]) -> Tensor:
+        path = self._folders[-1].with_suffix(".labels.json")
+        known = json.loads(path.read_text("utf-8")) if path.exists() else {}
+        missing = [text for text in dict.fromkeys(texts) if text not in known]
+        for first in range(0, len(missing), _SAVE_EVERY):
+            block = missing[first : first + _SAVE_EVERY]
+            known.update(zip(block, self.encoder.logits(block).tolist(), strict=True))
+            write_text(path, json.dumps(known))
+            self._report("Labelling with the teacher", first + len(block), len(missing))
+        return torch.tensor([known[text] for text in texts])
+
+    def _word_vectors(self, source: str, vocabulary: Sequence[str]) -> Tensor:
+        path = self._work / f"words-{digest(source, vocabulary)}.safetensors"
+        if not path.exists():
+            tuned = source == self._folders[-1].name
+            encoder = self.encoder if tuned else Encoder(source, 2, self._device)
+            vectors = _principal(encoder.embed([f" {key}" for key in vocabulary]))
+            with replacing(path) as draft:
+                save_file({"vectors": vectors}, draft)
+        # A placeholder such as "<name>" is no English word.
+        is_word = torch.tensor([not key.startswith("<") for key in vocabulary])
+        return load_file(path)["vectors"] * is_word[:, None]
+
+    def meanings(self, vocabulary: Sequence[str]) -> Tensor:
+        """What each word means in general."""
+        return self._word_vectors(self._settings.embedder, vocabulary)
+
+    def features(self, vocabulary: Sequence[str]) -> Tensor:
+        """That, beside what the fine-tuned teacher makes of the word alone."""
+        tuned = self._word_vectors(self._folders[-1].name, vocabulary)
+        return torch.cat([self.meanings(vocabulary), tuned], dim=1)
