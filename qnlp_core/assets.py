@@ -1,5 +1,7 @@
 """Where the shipped word lists, parsers, recipes and bundles lie."""
 
+import tomllib
+from functools import cache
 from importlib.resources import files
 from pathlib import Path
 
@@ -8,3 +10,9 @@ BUNDLES = ASSETS / "bundles"
 PARSERS = ASSETS / "parsers"
 RECIPES = ASSETS / "recipes"
 WORDS = ASSETS / "words"
+
+
+@cache
+def examples() -> dict[str, str]:
+    """Example sentences, by a short name."""
+    return tomllib.loads((ASSETS / "examples.toml").read_text("utf-8"))

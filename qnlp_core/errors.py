@@ -42,7 +42,7 @@ def require(module: str, extra: str) -> ModuleType:
         return importlib.import_module(module)
     except ModuleNotFoundError as error:
         raise LensError(
-            f"This needs {module}. In the project's folder, run: pip install \".[{extra}]\""
+            f'This needs {module}. In the project\'s folder, run: pip install ".[{extra}]"'
         ) from error
 
 

@@ -47,7 +47,11 @@ class Lens:
         return readings
 
     def explain(
-        self, text: str, target: str | None = None, spending: Spending | None = None, **sampling: Any
+        self,
+        text: str,
+        target: str | None = None,
+        spending: Spending | None = None,
+        **sampling: Any,
     ) -> Explanation:
         """Explain the text as one whole, as `predict` judges it. `sampling` is as in `Sampling`."""
         options = Sampling(**sampling)

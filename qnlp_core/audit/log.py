@@ -63,7 +63,9 @@ class Check(NamedTuple):
 
 
 class AuditLog:
-    def __init__(self, path: Path | None = None) -> None:
+    def __init__(self, path: Path | None = None, reviewer: str | None = None) -> None:
+        """With `reviewer`, listings and exports hold only that person's entries."""
+        self.reviewer = reviewer
         self.path = path or data_folder() / "audit.sqlite"
 
     @contextmanager
@@ -81,13 +83,20 @@ class AuditLog:
         return bool(version or db.execute("SELECT 1 FROM sqlite_master").fetchone())
 
     def append(
-        self, explanation: "Explanation", bundle: Bundle, reviewer: str, decided: str, reason: str = ""
+        self,
+        explanation: "Explanation",
+        bundle: Bundle,
+        reviewer: str,
+        decided: str,
+        reason: str = "",
     ) -> Entry:
         """Once this returns, the entry and a copy of its bundle are on disk."""
         if not reviewer.strip():
             raise OptionError("A decision needs the reviewer's name.")
         if decided not in explanation.probabilities:
-            raise OptionError(f"The decision must be one of: {', '.join(explanation.probabilities)}.")
+            raise OptionError(
+                f"The decision must be one of: {', '.join(explanation.probabilities)}."
+            )
         if decided != explanation.label and not reason.strip():
             raise OptionError("An override needs a reason.")
         keep(bundle)
@@ -120,10 +129,11 @@ class AuditLog:
         return entry
 
     def entries(self, search: str = "", newest_first: bool = False) -> Iterator[Entry]:
-        """Those whose text, reviewer, decision or reason holds `search`, in any letter case.
+        """Those whose text, reviewer, decision or reason holds `search`, in any letter case."""
+        return (e for e in self._pages(search, newest_first) if self.reviewer in (None, e.reviewer))
 
-        They are read a page at a time, so that a slow reader never holds up a writer.
-        """
+    def _pages(self, search: str = "", newest_first: bool = False) -> Iterator[Entry]:
+        """Read a page at a time, so that a slow reader never holds up a writer."""
         way, order, edge = ("<", "DESC", 2**63 - 1) if newest_first else (">", "ASC", -(2**63))
         query = (
             f"SELECT * FROM entries WHERE id {way} ? AND (? = '' OR instr(casefold(text || ' ' || "
@@ -140,19 +150,25 @@ class AuditLog:
             edge = page[-1][0]
 
     def head(self) -> str:
-        return next((entry.hash for entry in self.entries(newest_first=True)), GENESIS)
+        return next((entry.hash for entry in self._pages(newest_first=True)), GENESIS)
 
     def verify(self, head: str | None = None) -> Check:
         """The chain alone cannot show a cut tail: `head` is a hash that was noted earlier."""
         problems: list[str] = []
         count, number, previous = 0, 0, GENESIS
         head_found = head in (None, GENESIS)
-        for entry in self.entries():
+        for entry in self._pages():
             if entry.id > number + 1:
-                gone = f"Entry {number + 1}" if entry.id == number + 2 else f"Entries {number + 1} to {entry.id - 1}"
+                gone = (
+                    f"Entry {number + 1}"
+                    if entry.id == number + 2
+                    else f"Entries {number + 1} to {entry.id - 1}"
+                )
                 problems.append(f"{gone}: removed.")
             elif entry.previous != previous:
-                problems.append(f"Entry {entry.id}: out of order, or the one before it was replaced.")
+                problems.append(
+                    f"Entry {entry.id}: out of order, or the one before it was replaced."
+                )
             if entry.digest() != entry.hash:
                 problems.append(f"Entry {entry.id}: edited, or moved from another place.")
             count, number, previous = count + 1, entry.id, entry.hash
@@ -164,7 +180,11 @@ class AuditLog:
     def overrides_csv(self) -> bytes:
         """The texts whose last decision was an override, as a file that `qnlp train` reads."""
         last = {entry.text: entry._replace(record="") for entry in self.entries()}
-        rows = [(e.text, e.decided, e.reviewer, e.reason) for e in last.values() if e.decided != e.predicted]
+        rows = [
+            (e.text, e.decided, e.reviewer, e.reason)
+            for e in last.values()
+            if e.decided != e.predicted
+        ]
         return csv_bytes([("text", "label", "reviewer", "reason"), *rows])
 
     def export(self, kind: str) -> Iterator[bytes]:

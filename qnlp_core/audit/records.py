@@ -16,7 +16,9 @@ from qnlp_core.files.formats import decoded
 
 UNSEALED = '<meta name="qnlp-seal" content="">'
 _SEAL = re.compile(r'<meta name="qnlp-seal" content="\w*">')
-_EMBEDDED = re.compile(r'<script type="application/json" class="qnlp-record">(.*?)</script>', re.DOTALL)
+_EMBEDDED = re.compile(
+    r'<script type="application/json" class="qnlp-record">(.*?)</script>', re.DOTALL
+)
 _SHOWN = re.compile(r'data-shown="(\w+)">([^<]*)<')
 
 
@@ -48,7 +50,9 @@ def parse_record(value: object) -> Explanation:
         value = json.loads(value["record"])
     version = value.get("format") if isinstance(value, dict) else None
     if isinstance(version, int) and version > FORMAT:
-        raise RecordError(f"The record has format {version}, from a newer release. Upgrade QNLP Lens.")
+        raise RecordError(
+            f"The record has format {version}, from a newer release. Upgrade QNLP Lens."
+        )
     try:
         return Explanation.model_validate(value)
     except ValidationError as error:
@@ -77,7 +81,9 @@ def parse_stored(text: str) -> Stored:
         shown = [(name, unescape(value).split()) for name, value in _SHOWN.findall(text)]
         wanted = [(n, v.split()) for record in records for n, v in shown_values(record).items()]
         differing = {name for name, words in wanted if (name, words) not in shown}
-        problems += [f"The report shows another {name} than its record." for name in sorted(differing)]
+        problems += [
+            f"The report shows another {name} than its record." for name in sorted(differing)
+        ]
         if sealed(text) != text or not _SEAL.search(text):
             problems.append("The report was edited after it was made.")
     return Stored(records, problems)

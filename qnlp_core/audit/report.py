@@ -31,11 +31,17 @@ def _templates() -> jinja2.Environment:
 
 def _embedded(figure: go.Figure) -> Markup:
     figure.update_layout(template="plotly_white", width=700)
-    return Markup(figure.to_html(full_html=False, include_plotlyjs=False, config={"displayModeBar": False}))
+    return Markup(
+        figure.to_html(full_html=False, include_plotlyjs=False, config={"displayModeBar": False})
+    )
 
 
 def _view(record: Explanation) -> dict[str, Any]:
-    return {"record": record, "shown": shown_values(record), "sentence": Markup(sentence_html(record))}
+    return {
+        "record": record,
+        "shown": shown_values(record),
+        "sentence": Markup(sentence_html(record)),
+    }
 
 
 def report_html(records: Sequence[Explanation], card: Card) -> str:
@@ -48,10 +54,14 @@ def report_html(records: Sequence[Explanation], card: Card) -> str:
             (figures.scaling_curves(record), figures.HOW_TO_READ["curves"]),
         ][at >= MAX_SPHERES :]
         pictures = [(_embedded(figure), caption) for figure, caption in drawn]
-        sections.append(_view(record) | {"figures": pictures, "json": record.model_dump(mode="json")})
+        sections.append(
+            _view(record) | {"figures": pictures, "json": record.model_dump(mode="json")}
+        )
     template = _templates().get_template("report.html")
     return sealed(
-        template.render(sections=sections, card=card, seal=Markup(UNSEALED), plotly=Markup(get_plotlyjs()))
+        template.render(
+            sections=sections, card=card, seal=Markup(UNSEALED), plotly=Markup(get_plotlyjs())
+        )
     )
 
 
@@ -64,7 +74,9 @@ def batch_report_html(
 ) -> str:
     """`results` has the text, the columns of `predict`, and perhaps `label` and `decision`."""
     judged = results[results["error"] == ""]
-    decided = results["decision"] != "" if "decision" in results else results["error"] != results["error"]
+    decided = (
+        results["decision"] != "" if "decision" in results else results["error"] != results["error"]
+    )
     labelled = judged[judged["label"] != ""] if "label" in results else judged[:0]
     listed = results[results["needs_review"] | decided]
     return (
@@ -79,7 +91,9 @@ def batch_report_html(
             flagged=int(judged["needs_review"].sum()),
             decided=int(decided.sum()),
             mix={label: int((judged["predicted"] == label).sum()) for label in model.classes},
-            agreement=(labelled["label"] == labelled["predicted"]).mean() if len(labelled) else None,
+            agreement=(labelled["label"] == labelled["predicted"]).mean()
+            if len(labelled)
+            else None,
             drift=[] if drift is None else drift.values.tolist(),
             listed=[(at + 1, row) for at, row in listed[:MAX_LISTED].to_dict("index").items()],
             unlisted=max(0, len(listed) - MAX_LISTED),

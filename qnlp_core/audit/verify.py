@@ -34,7 +34,9 @@ def _differences(stored: object, computed: object, place: str) -> Iterator[str]:
         for at, (ours, theirs) in enumerate(zip(stored, computed, strict=True)):
             yield from _differences(ours, theirs, f"{place}[{at}]")
     elif stored != computed and not (
-        isinstance(stored, float) and isinstance(computed, float) and abs(stored - computed) <= TOLERANCE
+        isinstance(stored, float)
+        and isinstance(computed, float)
+        and abs(stored - computed) <= TOLERANCE
     ):
         yield f"{place}: the record has {stored!r:.120}, but it computes to {computed!r:.120}."
 
@@ -80,7 +82,9 @@ def verify_record(record: Explanation, model: ChunkModel) -> Outcome:
     again = build_explanation(
         Reading.exact(model, sentence), record.score.target, record.backend, record.measurement
     )
-    faults += _differences(*(r.model_dump(mode="json", exclude={"reader"}) for r in (record, again)), "")
+    faults += _differences(
+        *(r.model_dump(mode="json", exclude={"reader"}) for r in (record, again)), ""
+    )
     if today == sentence:
         return Outcome(faults)
     cuts = " | ".join(today.text_of(chunk) for chunk in today.chunks)

@@ -33,7 +33,9 @@ class Emulator(Backend):
             "p_meas": self.readout_error[0],
             "p_init": 0.0,  # the published readout error includes preparation
         }
-        emulator = Pecos(circuit, error_model=GenericErrorModel(rates), qsim="state-vector", seed=seed)
+        emulator = Pecos(
+            circuit, error_model=GenericErrorModel(rates), qsim="state-vector", seed=seed
+        )
         return emulator.run(shots).to_readouts()
 
     def run(

@@ -36,7 +36,9 @@ class Native:
     postselected: tuple[int, ...]
 
     def in_basis(self, basis: str) -> "Native":
-        turns = [Operation(OpType.PhasedX, _TO_Z[basis], (q,)) for q in self.outputs if basis != "z"]
+        turns = [
+            Operation(OpType.PhasedX, _TO_Z[basis], (q,)) for q in self.outputs if basis != "z"
+        ]
         return Native(self.operations + turns, self.outputs, self.postselected)
 
     @property
@@ -94,7 +96,9 @@ def _scheduled(operations: list[Operation], measured: Sequence[int]) -> list[Ope
     before: list[list[int]] = []
     depth: list[int] = []
     for at, operation in enumerate(operations):
-        before.append(sorted((last[q] for q in operation.qubits if q in last), key=depth.__getitem__))
+        before.append(
+            sorted((last[q] for q in operation.qubits if q in last), key=depth.__getitem__)
+        )
         depth.append(1 + max((depth[i] for i in before[at]), default=0))
         last |= dict.fromkeys(operation.qubits, at)
     done: dict[int, Operation] = {}

@@ -14,12 +14,11 @@ from qnlp_core.backends.devices import device
 from qnlp_core.backends.jobs import Job, saved_job
 from qnlp_core.backends.nexus_client import WAITING, NexusClient
 from qnlp_core.backends.options import Sampling, Spending
-from qnlp_core.backends.packing import Program, plan
+from qnlp_core.backends.packing import MAX_PROGRAMS, Program, plan
 from qnlp_core.errors import BackendError, OptionError
 from qnlp_core.files.home import own_folder
 from qnlp_core.progress import Report
 
-MAX_PROGRAMS = 300
 _AGAIN = "To submit it afresh, give another seed."
 
 
@@ -35,14 +34,19 @@ class NexusBackend(Backend):
 
     def _key(self, requests: Sequence[Request], rng: np.random.Generator) -> str:
         """The same for the same run again, and new for another seed or a later adaptive round."""
-        asked = [(r.circuit.shape, r.circuit.angles.round(6).tolist(), r.basis, r.shots) for r in requests]
+        asked = [
+            (r.circuit.shape, r.circuit.angles.round(6).tolist(), r.basis, r.shots)
+            for r in requests
+        ]
         run = self._sampling.backend, int(rng.integers(2**62)), asked
         return hashlib.sha256(repr(run).encode()).hexdigest()[:16]
 
     def _agree(self, cost: float, programs: int) -> None:
         cap = self._spending.max_hqc
         if programs > MAX_PROGRAMS:
-            raise OptionError(f"This needs {programs} programs; a job takes at most {MAX_PROGRAMS}.")
+            raise OptionError(
+                f"This needs {programs} programs; a job takes at most {MAX_PROGRAMS}."
+            )
         if cap is None or not math.isfinite(cap):
             raise OptionError(f"This would cost {cost:,.2f} HQC. Give a cap with --max-hqc.")
         if self._spent + cost > cap:
@@ -64,8 +68,12 @@ class NexusBackend(Backend):
                 self._agree(cost, len(programs))
                 client = self._client  # a bad token leaves nothing behind
                 name, note = self._sampling.backend, self._spending.note
-                job = Job(key=key, created=datetime.now(UTC), backend=name, hqc=cost, note=note).updated()
-                job = job.updated(nexus_id=client.submit(job, programs, self._device), status="SUBMITTED")
+                job = Job(
+                    key=key, created=datetime.now(UTC), backend=name, hqc=cost, note=note
+                ).updated()
+                job = job.updated(
+                    nexus_id=client.submit(job, programs, self._device), status="SUBMITTED"
+                )
         self._spent += cost
         return job
 
@@ -78,14 +86,21 @@ class NexusBackend(Backend):
                 f"Collect it later with: qnlp jobs resume {job.key}"
             )
         if status == "DEPLETED":
-            raise BackendError(f"Job {job.key} ran out of credit or reached its cap: {message} {_AGAIN}")
+            raise BackendError(
+                f"Job {job.key} ran out of credit or reached its cap: {message} {_AGAIN}"
+            )
         if status != "COMPLETED":
             ended = "was cancelled" if status == "CANCELLED" else "failed"
             raise BackendError(f"Job {job.key} {ended}: {message} {_AGAIN}")
         readouts = self._client.readouts(job)
-        got, wanted = sum(len(bits) for bits in readouts if bits is not None), sum(p.shots for p in programs)
+        got, wanted = (
+            sum(len(bits) for bits in readouts if bits is not None),
+            sum(p.shots for p in programs),
+        )
         if got != wanted or len(readouts) != len(programs):
-            raise BackendError(f"Job {job.key} returned only {got:,} of its {wanted:,} shots. {_AGAIN}")
+            raise BackendError(
+                f"Job {job.key} returned only {got:,} of its {wanted:,} shots. {_AGAIN}"
+            )
         parts: list[list[Counts]] = [[] for _ in range(requests)]
         for program, bits in zip(programs, readouts, strict=True):
             assert bits is not None

@@ -52,9 +52,13 @@ class NexusClient:
             detail = self.scrubbed(error.message)
             if error.status_code == 402 or "quota" in detail.lower():
                 raise BackendError(f"Your Nexus quota is used up: {detail}") from None
-            raise BackendError(f"Nexus refused the request ({error.status_code}): {detail}") from None
+            raise BackendError(
+                f"Nexus refused the request ({error.status_code}): {detail}"
+            ) from None
         except (errors.ZeroMatches, errors.NoUniqueMatch, errors.DataGone):
-            raise BackendError("Nexus does not have this job or project, or has two of it.") from None
+            raise BackendError(
+                "Nexus does not have this job or project, or has two of it."
+            ) from None
         except self._httpx.HTTPError as error:
             raise BackendError(
                 f"The connection to Nexus failed ({type(error).__name__}). "
@@ -71,7 +75,9 @@ class NexusClient:
         with self._translated():
             project = self._qnx.projects.get_or_create(PROJECT)
             uploads = [
-                self._qnx.circuits.upload(program.circuit(device.qubits), project, f"qnlp-{job.key}-{at}")
+                self._qnx.circuits.upload(
+                    program.circuit(device.qubits), project, f"qnlp-{job.key}-{at}"
+                )
                 for at, program in enumerate(programs)
             ]
             started = self._qnx.start_execute_job(
@@ -100,8 +106,12 @@ class NexusClient:
     def readouts(self, job: Job) -> list[NDArray[np.uint8] | None]:
         """For each program its shots, with the bits in register order; None where it has none."""
         with self._translated():
-            items = self._qnx.jobs.results(self._qnx.jobs.get(id=job.nexus_id), allow_incomplete=True)
-            results = [i.download_result() if hasattr(i, "download_result") else None for i in items]
+            items = self._qnx.jobs.results(
+                self._qnx.jobs.get(id=job.nexus_id), allow_incomplete=True
+            )
+            results = [
+                i.download_result() if hasattr(i, "download_result") else None for i in items
+            ]
         return [None if r is None else r.get_shots(sorted(r.get_bitlist())) for r in results]
 
     def cancel(self, job: Job) -> Job:

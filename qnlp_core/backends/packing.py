@@ -6,7 +6,7 @@ measurements) / 5000, for each program.
 
 import math
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -17,8 +17,14 @@ from pytket import OpType
 from qnlp_core.backends.backend import Counts, Request
 from qnlp_core.backends.devices import Device
 from qnlp_core.backends.native import Native, compile_native
+from qnlp_core.circuits.gates import Circuit
 
 FEE, PER_HQC = 5.0, 5000
+MAX_PROGRAMS = 300  # in one job
+
+
+def register_name(member: int) -> str:
+    return f"c{member:04}"  # padded, since results come back sorted by name
 
 
 @dataclass(frozen=True)
@@ -48,7 +54,7 @@ class Program:
             return qubit
 
         for at, native in enumerate(self.natives):
-            register = circuit.add_c_register(f"c{at:04}", len(native.measured))
+            register = circuit.add_c_register(register_name(at), len(native.measured))
             ends = {q: i for i, operation in enumerate(native.operations) for q in operation.qubits}
             held: dict[int, pytket.Qubit] = {}
             for index, (kind, angles, qubits) in enumerate(native.operations):
@@ -75,6 +81,11 @@ class Program:
         return found
 
 
+def compiled_circuit(circuit: Circuit) -> pytket.Circuit:
+    """One circuit in native gates, on as few qubits as it needs, measured in z."""
+    return Program([0], [compile_native(circuit)], 1).circuit(fresh_qubits=0)
+
+
 def compile_requests(requests: Sequence[Request]) -> list[Native]:
     """A circuit that is asked for in three bases is compiled once."""
     circuits = {id(request.circuit): request.circuit for request in requests}
@@ -82,34 +93,52 @@ def compile_requests(requests: Sequence[Request]) -> list[Native]:
     return [natives[id(request.circuit)].in_basis(request.basis) for request in requests]
 
 
-def pack(natives: Sequence[Native], shots: Sequence[int], device: Device) -> list[Program]:
-    """The cheapest grouping of requests of like shots. All in a program get its largest number."""
+def _groups(
+    natives: Sequence[Native], shots: Sequence[int], device: Device
+) -> Iterator[tuple[list[int], float]]:
+    """The cheapest grouping of requests of like shots: each group, most shots first, and its cost."""
     order = sorted(range(len(natives)), key=shots.__getitem__, reverse=True)
-    weights = [natives[at].weight for at in order]
+    sizes = [(natives[at].weight, len(natives[at].measured)) for at in order]
     best: list[tuple[float, int]] = [(0.0, 0)]  # for the first n requests: cost, and the last cut
     for end in range(1, len(order) + 1):
-        options, weight, bits = [], 0, 0
+        options: list[tuple[float, int]] = []
+        weight = bits = 0
         for start in reversed(range(end)):
-            weight, bits = weight + weights[start], bits + len(natives[order[start]].measured)
+            weight, bits = weight + sizes[start][0], bits + sizes[start][1]
             if bits > device.bits and options:
                 break
             most = shots[order[start]]
             cost = FEE * math.ceil(most / device.max_shots) + most * weight / PER_HQC
             options.append((best[start][0] + cost, start))
         best.append(min(options))
-    programs: list[Program] = []
     end = len(order)
     while end:
-        start = best[end][1]
-        members, most = order[start:end], shots[order[start]]
-        sizes = [min(device.max_shots, most - done) for done in range(0, most, device.max_shots)]
-        programs[:0] = [Program(members, [natives[at] for at in members], size) for size in sizes]
+        total, start = best[end]
+        yield order[start:end], total - best[start][0]
         end = start
-    return programs
+
+
+def price(rounds: Sequence[Sequence[Request]], device: Device) -> float:
+    """The HQC of several jobs, without building their programs."""
+    natives = iter(compile_requests([request for requests in rounds for request in requests]))
+    return sum(
+        cost
+        for requests in rounds
+        for _, cost in _groups(
+            [next(natives) for _ in requests], [r.shots for r in requests], device
+        )
+    )
 
 
 def plan(requests: Sequence[Request], device: Device) -> list[Program]:
-    return pack(compile_requests(requests), [request.shots for request in requests], device)
+    """All requests in a program get the shots of the one that asked for most."""
+    natives, shots = compile_requests(requests), [request.shots for request in requests]
+    programs: list[Program] = []
+    for members, _ in _groups(natives, shots, device):
+        most = shots[members[0]]
+        sizes = [min(device.max_shots, most - done) for done in range(0, most, device.max_shots)]
+        programs[:0] = [Program(members, [natives[at] for at in members], size) for size in sizes]
+    return programs
 
 
 def resources(programs: Sequence[Program], device: Device) -> list[dict[str, float]]:

@@ -34,7 +34,9 @@ class Subject:
 
     def shots_for(self, error: float) -> Counts:
         """The shots that hold every component's standard error to `error`, whatever its value."""
-        return np.ceil(error**-2 / self.kept.clip(1e-12)).astype(np.int64)[:, None].repeat(3, axis=1)
+        return (
+            np.ceil(error**-2 / self.kept.clip(1e-12)).astype(np.int64)[:, None].repeat(3, axis=1)
+        )
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
+MAX_QUBITS = 12  # of a circuit that is simulated as one state vector
 
 PAULI = {
     "I": np.eye(2, dtype=complex),

@@ -84,7 +84,9 @@ def simulate_contraction(plan: Contraction, angles: Tensor) -> tuple[Tensor, Ten
     def cells(indices: Indices) -> Tensor:
         return torch.from_numpy(indices).to(angles.device)
 
-    states = [state_vectors(word_gates(n), n, angles[rows]).ravel() for n, rows in plan.widths.items()]
+    states = [
+        state_vectors(word_gates(n), n, angles[rows]).ravel() for n, rows in plan.widths.items()
+    ]
     buffer = torch.cat([states[0].new_zeros(1), *states]).index_select(0, cells(plan.fill))
     for level in plan.levels:
         written, functor, argument = cells(level)

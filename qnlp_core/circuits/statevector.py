@@ -105,7 +105,9 @@ def state_vectors(
         if layer.high is None:
             state = state @ layer.low
         else:
-            state = (layer.high @ (state.unflatten(1, (len(layer.high), -1)) @ layer.low)).flatten(1)
+            state = (layer.high @ (state.unflatten(1, (len(layer.high), -1)) @ layer.low)).flatten(
+                1
+            )
         if layer.slots:
             phase = angles[:, layer.slots] @ layer.phases
             state = state * torch.complex(phase.cos(), phase.sin())

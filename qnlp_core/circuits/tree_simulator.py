@@ -5,7 +5,7 @@ the two that meet in a step, which have not met before. Each gate's action on th
 its generator, so all chunks advance together, one level of their trees at a time.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import product
@@ -102,19 +102,23 @@ def word_states(word_angles: Tensor) -> Tensor:
     return _apply(WORD_GATES, zero, word_angles.T)
 
 
-def simulate_forest(forest: Forest, states: Tensor, step_angles: Tensor) -> Tensor:
-    """Each chunk's Bloch vector, shape (chunks, 3), from `word_states` and angles (steps, 12)."""
+def by_level(forest: Forest, step_angles: Tensor) -> Iterator[tuple[Tensor, Tensor, Tensor]]:
+    """For each level: its steps' head words, dependent words, and angles of shape (12, steps)."""
     order = np.argsort(forest.levels, kind="stable")
     sizes = np.bincount(forest.levels).tolist()
     if sizes:
         heads, dependents = (
-            torch.from_numpy(words[order]).to(states.device).split(sizes)
+            torch.from_numpy(words[order]).to(step_angles.device).split(sizes)
             for words in (forest.heads, forest.dependents)
         )
-        by_level = step_angles[order].T.split(sizes, dim=1)
-        for head, dependent, angles in zip(heads, dependents, by_level, strict=True):
-            pair = states.index_select(1, head)[:, None] * states.index_select(1, dependent)
-            pair = _apply(STEP_GATES, pair.flatten(0, 1), angles).unflatten(0, (4, 4))
-            # Discarding the dependent keeps the terms in which it has the identity.
-            states = states.index_copy(1, head, pair.select(1 - HEAD, 0))
+        yield from zip(heads, dependents, step_angles[order].T.split(sizes, dim=1), strict=True)
+
+
+def simulate_forest(forest: Forest, states: Tensor, step_angles: Tensor) -> Tensor:
+    """Each chunk's Bloch vector, shape (chunks, 3), from `word_states` and angles (steps, 12)."""
+    for head, dependent, angles in by_level(forest, step_angles):
+        pair = states.index_select(1, head)[:, None] * states.index_select(1, dependent)
+        pair = _apply(STEP_GATES, pair.flatten(0, 1), angles).unflatten(0, (4, 4))
+        # Discarding the dependent keeps the terms in which it has the identity.
+        states = states.index_copy(1, head, pair.select(1 - HEAD, 0))
     return states[1:, forest.roots].T

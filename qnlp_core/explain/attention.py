@@ -13,7 +13,11 @@ from qnlp_core.explain.reading import Reading
 def attention_attribution(reading: Reading, target: int) -> Floats:
     """a_t = alpha_t <r_t, u>, split by axis: shape (chunks, 3), whose rows sum to a_t."""
     head, evidence = reading.model.head, reading.evidence
-    return (head.attention(evidence)[0, :, None] * evidence.bloch[0] * head.readout(target)).cpu().numpy()
+    return (
+        (head.attention(evidence)[0, :, None] * evidence.bloch[0] * head.readout(target))
+        .cpu()
+        .numpy()
+    )
 
 
 def top20_share(attributions: Floats) -> float | None:
@@ -48,7 +52,7 @@ def paper_attributions(reading: Reading, target: int) -> pd.DataFrame:
     """A row for each chunk: its Shapley value beside a_t, a_t's split by axis, and the channels."""
     by_axis = attention_attribution(reading, target)
     columns = {
-        "chunk": [reading.sentence.text_of(chunk) for chunk in reading.sentence.chunks],
+        "chunk": reading.texts,
         "shapley": reading.shares.values[:, target],
         "a_t": by_axis.sum(1),
         **{f"a_t {axis}": values for axis, values in zip("xyz", by_axis.T, strict=True)},

@@ -12,7 +12,7 @@ from qnlp_core.explain.interventions import BlochScale
 from qnlp_core.explain.reading import Reading
 from qnlp_core.explain.record import Explanation, ShotRecord
 from qnlp_core.explain.responses import Case, respond
-from qnlp_core.explain.sampling import measured, run_shots
+from qnlp_core.explain.sampling import cost, measured, run_shots
 from qnlp_core.explain.uncertainty import uncertainty
 from qnlp_core.language.reader import READER_VERSION
 from qnlp_core.progress import Report, quiet
@@ -24,7 +24,7 @@ FLIP_RISK = 0.025  # one end of a 95% interval
 def _reason(reading: Reading) -> str:
     """The verdict in one sentence: its strongest support, and any real opposition."""
     label, shares = reading.model.classes[reading.label], reading.shares.values[:, reading.label]
-    texts = [" ".join(reading.sentence.text_of(chunk).split()) for chunk in reading.sentence.chunks]
+    texts = [" ".join(text.split()) for text in reading.texts]
     best, worst = int(shares.round(9).argmax()), int(shares.round(9).argmin())
     head_start = reading.shares.baseline[reading.label]
     if shares[best] <= 0 or head_start > 2 * shares[best]:
@@ -40,9 +40,13 @@ def _scaling(reading: Reading, target: int) -> record.InterventionRecord:
     scores = (reading.scores[target] + found.changes).tolist()
     curves = [
         record.Curve(chunk=chunk, score=score, probability=probability)
-        for chunk, score, probability in zip(chunks, scores, found.probabilities.tolist(), strict=True)
+        for chunk, score, probability in zip(
+            chunks, scores, found.probabilities.tolist(), strict=True
+        )
     ]
-    return record.InterventionRecord(**vars(found.metrics()), strengths=found.strengths.tolist(), curves=curves)
+    return record.InterventionRecord(
+        **vars(found.metrics()), strengths=found.strengths.tolist(), curves=curves
+    )
 
 
 def _chunks(reading: Reading, target: int) -> list[record.ChunkRecord]:
@@ -123,7 +127,7 @@ def explain_on(
         noise=sampling.noise,
         adaptive=sampling.adaptive,
         device=sampling.device,
-        hqc=run.hqc(exact, sampling.device),
+        hqc=cost(exact, run.rounds, sampling.device),
         readout_error=run.measurement.readout_error,
         shots=run.measurement.shots.tolist(),
         counts=run.measurement.counts.tolist(),

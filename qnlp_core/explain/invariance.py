@@ -23,7 +23,9 @@ def no_influence(reading: Reading) -> float:
     for chunk in range(len(reading.bloch)):
         masked = replace(evidence, present=scaled(evidence.present, (chunk,), 0))
         turned = replace(masked, bloch=scaled(masked.bloch, (chunk,), -1))
-        most = max(most, float((reading.model.scores(masked) - reading.model.scores(turned)).abs().max()))
+        most = max(
+            most, float((reading.model.scores(masked) - reading.model.scores(turned)).abs().max())
+        )
     return most
 
 

@@ -50,7 +50,9 @@ def violations(attributions: Floats, responses: Floats) -> Floats:
     return (np.sign(attributions)[:, None] * np.diff(responses) < -TOLERANCE).astype(float)
 
 
-def monotonicity_violation_rate(attributions: Floats, responses: Floats, weights: Floats) -> float | None:
+def monotonicity_violation_rate(
+    attributions: Floats, responses: Floats, weights: Floats
+) -> float | None:
     return _mean(violations(attributions, responses).mean(1), weights)
 
 
@@ -63,7 +65,10 @@ def metrics(
 ) -> Metrics:
     """The predicted change is attribution x strength. `strengths` rise, and one of them is 0."""
     weights = np.ones(len(attributions)) if weights is None else weights
-    predicted, actual = np.outer(attributions, strengths[strengths != 0]), responses[:, strengths != 0]
+    predicted, actual = (
+        np.outer(attributions, strengths[strengths != 0]),
+        responses[:, strengths != 0],
+    )
     values: dict[str, float | None] = dict.fromkeys(("dc", "pr", "mvr"))
     if not len(attributions):
         why = dict.fromkeys(values, "nothing here can be changed this way")
@@ -74,7 +79,11 @@ def metrics(
         values["pr"] = proportional_response(predicted, actual, weights)
         if len(strengths) > 2:
             values["mvr"] = monotonicity_violation_rate(attributions, responses, weights)
-        why = {"dc": "every predicted change is a tie", "pr": "no variance", "mvr": "one strength only"}
+        why = {
+            "dc": "every predicted change is a tie",
+            "pr": "no variance",
+            "mvr": "one strength only",
+        }
     return Metrics(
         **values,
         size=_mean(np.abs(actual).mean(1), weights),

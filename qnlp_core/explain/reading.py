@@ -3,13 +3,13 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-import numpy as np
+import pandas as pd
 import torch
 
 from qnlp_core.backends.tomography import Subject
 from qnlp_core.circuits.gates import Floats
 from qnlp_core.errors import OptionError
-from qnlp_core.explain.shapley import Shares, chunk_shares
+from qnlp_core.explain.shapley import Shares, chunk_shares, strongest
 from qnlp_core.language.chunks import Sentence
 from qnlp_core.models.chunk_model import ChunkModel
 from qnlp_core.models.head import Evidence
@@ -34,7 +34,9 @@ class Reading:
 
     @cached_property
     def evidence(self) -> Evidence:
-        return Layout.of([self.sentence]).evidence(next(self.model.head.parameters()).new_tensor(self.bloch))
+        return Layout.of([self.sentence]).evidence(
+            next(self.model.head.parameters()).new_tensor(self.bloch)
+        )
 
     @cached_property
     def scores(self) -> Floats:
@@ -58,10 +60,23 @@ class Reading:
         circuits = [self.model.ansatz.circuit(chunk) for chunk in self.sentence.chunks]
         return Subject(circuits, self.bloch, self.kept)
 
+    @property
+    def texts(self) -> list[str]:
+        return [self.sentence.text_of(chunk) for chunk in self.sentence.chunks]
+
+    def frame(self) -> pd.DataFrame:
+        """A row for each chunk, with its vector and its share of the verdict's score."""
+        vectors = dict(zip("xyz", self.bloch.T, strict=True))
+        return pd.DataFrame(
+            {"chunk": self.texts, **vectors, "attribution": self.shares.values[:, self.label]}
+        )
+
     def target(self, name: str | None) -> int:
         """The class of this name, or the verdict's."""
         if name is not None and name not in self.model.classes:
-            raise OptionError(f"There is no class {name!r}. Choose from: {', '.join(self.model.classes)}.")
+            raise OptionError(
+                f"There is no class {name!r}. Choose from: {', '.join(self.model.classes)}."
+            )
         return self.label if name is None else self.model.classes.index(name)
 
     def scores_with(self, bloch: Floats) -> Floats:
@@ -70,6 +85,4 @@ class Reading:
         return self.model.scores(varied).cpu().numpy()
 
     def strongest(self, target: int, count: int) -> list[int]:
-        """The chunks with the largest attributions, in the order of the text."""
-        sizes = np.abs(self.shares.values[:, target]).round(9)
-        return sorted(np.argsort(-sizes, kind="stable")[:count].tolist())
+        return strongest(self.shares.values[:, target].tolist(), count)

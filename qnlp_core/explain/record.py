@@ -7,6 +7,7 @@ from pydantic import Field, model_validator
 from qnlp_core.explain.axes import AxisAblation
 from qnlp_core.explain.confidence import Confidence
 from qnlp_core.explain.metrics import Metrics
+from qnlp_core.explain.shapley import strongest
 from qnlp_core.explain.uncertainty import Uncertainty
 from qnlp_core.language.chunks import TYPES, Chunk, Sentence, Step
 from qnlp_core.language.rules import Frozen
@@ -88,7 +89,9 @@ class ShotRecord(Frozen):
     adaptive: float | None
     device: str
     hqc: float
-    readout_error: tuple[Annotated[float, Field(ge=0, lt=0.5)], Annotated[float, Field(ge=0, lt=0.5)]]
+    readout_error: tuple[
+        Annotated[float, Field(ge=0, lt=0.5)], Annotated[float, Field(ge=0, lt=0.5)]
+    ]
     shots: list[tuple[Count, Count, Count]]
     counts: list[tuple[tuple[Count, Count], tuple[Count, Count], tuple[Count, Count]]]
 
@@ -116,6 +119,9 @@ class Explanation(Frozen):
 
     def to_json(self) -> str:
         return self.model_dump_json()
+
+    def strongest(self, count: int) -> list[int]:
+        return strongest([chunk.attribution for chunk in self.chunks], count)
 
     def sentence(self) -> Sentence:
         return Sentence(self.text, tuple(chunk.chunk() for chunk in self.chunks))

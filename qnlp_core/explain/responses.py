@@ -45,13 +45,17 @@ class Responses:
         """The same attributions, dealt to the cases at random."""
         return np.random.default_rng(0).permutation(self.attributions)
 
-    def intervals(self, attributions: Floats | None = None) -> dict[str, tuple[float, float] | None]:
+    def intervals(
+        self, attributions: Floats | None = None
+    ) -> dict[str, tuple[float, float] | None]:
         """95% intervals, from resampling whole sentences, or the cases of a single one."""
         if not self.cases:
             return dict.fromkeys(("dc", "pr", "mvr"))
         units = np.unique([case.sentence for case in self.cases], return_inverse=True)[1]
         units = units if units.any() else np.arange(len(units))
-        draws = [self.metrics(attributions, drawn[units] * 1.0) for drawn in resamples(units.max() + 1)]
+        draws = [
+            self.metrics(attributions, drawn[units] * 1.0) for drawn in resamples(units.max() + 1)
+        ]
         return {name: interval([getattr(d, name) for d in draws]) for name in ("dc", "pr", "mvr")}
 
     def frame(self) -> pd.DataFrame:
@@ -63,9 +67,7 @@ class Responses:
                 "case": at,
                 "sentence": case.sentence,
                 "chunk": case.chunks[0],
-                "text": " + ".join(
-                    case.reading.sentence.text_of(case.reading.sentence.chunks[c]) for c in case.chunks
-                ),
+                "text": " + ".join(case.reading.texts[c] for c in case.chunks),
                 "strength": strength,
                 "predicted": self.attributions[at] * strength if self.family.directed else np.nan,
                 "actual": self.changes[at, k],
@@ -82,7 +84,9 @@ def contrast(family: Family, case: Case) -> Floats:
     """The weights on the classes' scores that make the score that is watched."""
     classes = case.reading.model.classes
     polarity = class_polarity(classes) if family.by_polarity else None
-    return np.eye(len(classes))[case.target] if polarity is None else np.array(polarity, dtype=float)
+    return (
+        np.eye(len(classes))[case.target] if polarity is None else np.array(polarity, dtype=float)
+    )
 
 
 def _scores(variants: Sequence[tuple[Reading, Evidence | str]]) -> Floats:
@@ -156,7 +160,9 @@ def metrics_table(responses: Sequence[Responses], sentences: int) -> pd.DataFram
     return pd.DataFrame(rows)
 
 
-def intervened(family: Family, reading: Reading, chunks: Chunks, strength: float) -> tuple[Reading, Floats]:
+def intervened(
+    family: Family, reading: Reading, chunks: Chunks, strength: float
+) -> tuple[Reading, Floats]:
     """What is left of the sentence after one intervention, and its probabilities."""
     variant = family.apply(reading, chunks, strength) if strength and chunks else reading.evidence
     if isinstance(variant, str):

@@ -1,5 +1,6 @@
 """Measuring a sentence's chunks on a backend: with a fixed number of shots, or until it is settled."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -21,14 +22,15 @@ _NUDGE = 1e-4
 class Run:
     measurement: Measurement
     rounds: list[Counts]  # the shots asked for in each
+    settled: bool  # whether an adaptive run reached its confidence
 
-    def hqc(self, exact: Reading, device_name: str) -> float:
-        """What the run costs on the device, with each round packed afresh."""
-        from qnlp_core.backends.devices import device
-        from qnlp_core.backends.packing import plan
 
-        plans = (plan(exact.subject.requests(shots), device(device_name)) for shots in self.rounds)
-        return sum(program.hqc for programs in plans for program in programs)
+def cost(exact: Reading, rounds: Sequence[Counts], device_name: str) -> float:
+    """In HQC, with each round packed afresh. Only this needs pytket, so only this imports it."""
+    from qnlp_core.backends.devices import device
+    from qnlp_core.backends.packing import price
+
+    return price([exact.subject.requests(shots) for shots in rounds], device(device_name))
 
 
 def measured(exact: Reading, measurement: Measurement) -> Reading:
@@ -65,7 +67,7 @@ def run_shots(exact: Reading, sampling: Sampling, backend: Backend, report: Repo
         total = result if total is None else total + result
         reading = measured(exact, total)
         if not sampling.adaptive or flip_chance(reading, total.errors) <= 1 - sampling.adaptive:
-            break
+            return Run(total, rounds, settled=bool(sampling.adaptive))
         shots = _next_round(reading, total, sampling.shots)
     assert total is not None
-    return Run(total, rounds)
+    return Run(total, rounds, settled=False)

@@ -1,7 +1,7 @@
 """Shapley values (Shapley 1953): each player's gain on joining, averaged over all orders."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -35,7 +35,9 @@ def shapley_values(score: Callable[[Floats], Floats], players: int) -> Shares:
         signed = subsets * weight[sizes - 1, None] - (1 - subsets) * weight[sizes, None]
         return Shares(signed.T @ scores, scores[0])
     rng = np.random.default_rng(0)
-    ranks = np.array([rng.permutation(players) for _ in range(max(4, _SAMPLED_SUBSETS // players // 2))])
+    ranks = np.array(
+        [rng.permutation(players) for _ in range(max(4, _SAMPLED_SUBSETS // players // 2))]
+    )
     ranks = np.concatenate([ranks, players - 1 - ranks])  # each order, and its reverse
     subsets = (ranks[:, None] < np.arange(players + 1)[:, None]).astype(float)
     scores = score(subsets.reshape(-1, players)).reshape(len(ranks), players + 1, -1)
@@ -48,7 +50,9 @@ def chunk_shares(model: ChunkModel, evidence: Evidence) -> Shares:
     """The chunks' shares of one sentence's scores, against the sentence with every chunk masked."""
 
     def score(subsets: Floats) -> Floats:
-        return model.scores(evidence.varied(present=evidence.bloch.new_tensor(subsets))).cpu().numpy()
+        return (
+            model.scores(evidence.varied(present=evidence.bloch.new_tensor(subsets))).cpu().numpy()
+        )
 
     chunks = evidence.types.shape[1]
     closed = model.head.shapley(evidence)
@@ -59,3 +63,8 @@ def chunk_shares(model: ChunkModel, evidence: Evidence) -> Shares:
             f"The sentence has {chunks} chunks, and {model.name} explains at most {MAX_SAMPLED}."
         )
     return shapley_values(score, chunks)
+
+
+def strongest(attributions: Sequence[float], count: int) -> list[int]:
+    """The places of the largest attributions, in order. Rounding keeps ties the same everywhere."""
+    return sorted(np.argsort(-np.abs(attributions).round(9), kind="stable")[:count].tolist())

@@ -22,29 +22,42 @@ class Uncertainty(Frozen):
 
 
 def _draws(reading: Reading, errors: Floats) -> Floats:
-    return reading.bloch + errors * np.random.default_rng(0).standard_normal((_DRAWS, *errors.shape))
+    return reading.bloch + errors * np.random.default_rng(0).standard_normal(
+        (_DRAWS, *errors.shape)
+    )
+
+
+def _probabilities(reading: Reading, errors: Floats) -> Floats:
+    return softmax(reading.scores_with(_draws(reading, errors)))
 
 
 def flip_chance(reading: Reading, errors: Floats) -> float:
-    return _flips(reading, softmax(reading.scores_with(_draws(reading, errors))))
+    return float(
+        np.mean(
+            reading.model.calibration.decide_all(_probabilities(reading, errors)) != reading.label
+        )
+    )
 
 
-def _flips(reading: Reading, probabilities: Floats) -> float:
-    return float(np.mean([reading.model.calibration.decide(p) != reading.label for p in probabilities]))
+def probability_intervals(reading: Reading, errors: Floats) -> dict[str, tuple[float, float]]:
+    ends = np.quantile(_probabilities(reading, errors), [0.025, 0.975], axis=0).T.tolist()
+    return {
+        name: (low, high) for name, (low, high) in zip(reading.model.classes, ends, strict=True)
+    }
 
 
 def uncertainty(reading: Reading, errors: Floats, target: int) -> Uncertainty:
     model, draws = reading.model, _draws(reading, errors)
-    probabilities = softmax(reading.scores_with(draws))
-    closed = model.head.shapley(reading.evidence.varied(bloch=reading.evidence.bloch.new_tensor(draws)))
+    closed = model.head.shapley(
+        reading.evidence.varied(bloch=reading.evidence.bloch.new_tensor(draws))
+    )
     if closed is None:
         shares = np.array([replace(reading, bloch=b).shares.values for b in draws[:_COSTLY_DRAWS]])
     else:
         shares = model.calibrated(closed).cpu().numpy()
     centre, spread = reading.shares.values[:, target], Z95 * shares[..., target].std(0, ddof=1)
-    ends = np.quantile(probabilities, [0.025, 0.975], axis=0).T.tolist()
     return Uncertainty(
-        probabilities=dict(zip(model.classes, ends, strict=True)),
+        probabilities=probability_intervals(reading, errors),
         attributions=np.stack([centre - spread, centre + spread], axis=1).tolist(),
-        flip_chance=_flips(reading, probabilities),
+        flip_chance=flip_chance(reading, errors),
     )

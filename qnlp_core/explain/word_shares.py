@@ -21,7 +21,12 @@ def word_shares(reading: Reading, chunk: int, target: int) -> pd.DataFrame:
 
     def score(subsets: Floats) -> Floats:
         variants = [
-            replace(whole, words=tuple(w if on else b for w, b, on in zip(whole.words, blanks, row, strict=True)))
+            replace(
+                whole,
+                words=tuple(
+                    w if on else b for w, b, on in zip(whole.words, blanks, row, strict=True)
+                ),
+            )
             for row in subsets
         ]
         bloch = np.repeat(reading.bloch[None], len(subsets), axis=0)

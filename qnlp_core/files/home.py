@@ -11,7 +11,9 @@ VARIABLE = "QNLP_DATA_DIR"
 
 
 def data_folder() -> Path:
-    return Path(os.environ.get(VARIABLE) or platformdirs.user_data_dir("qnlp-lens", appauthor=False))
+    return Path(
+        os.environ.get(VARIABLE) or platformdirs.user_data_dir("qnlp-lens", appauthor=False)
+    )
 
 
 def make_private(folder: Path) -> Path:

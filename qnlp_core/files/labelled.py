@@ -26,7 +26,9 @@ def read_labelled(
     text = table.text_column()
     label = table.named(label_column) if label_column else table.find(LABEL_NAMES)
     if label is None:
-        raise FileError(f"{name} has no column of labels. Call it one of: {', '.join(LABEL_NAMES)}.")
+        raise FileError(
+            f"{name} has no column of labels. Call it one of: {', '.join(LABEL_NAMES)}."
+        )
     rows = []
     for number, (cells, problem) in enumerate(table, 1):
         if problem:

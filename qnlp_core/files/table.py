@@ -3,6 +3,7 @@
 import io
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from copy import copy
 from itertools import chain, islice
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
@@ -11,7 +12,17 @@ from qnlp_core.errors import FileError
 from qnlp_core.files.formats import FORMATS, Header, Rows, Unreadable
 
 MAX_UPLOAD_BYTES = 100 * 2**20
-TEXT_NAMES = ("text", "sentence", "headline", "tweet", "content", "message", "news", "body", "title")
+TEXT_NAMES = (
+    "text",
+    "sentence",
+    "headline",
+    "tweet",
+    "content",
+    "message",
+    "news",
+    "body",
+    "title",
+)
 LABEL_NAMES = ("label", "sentiment", "class", "polarity", "category", "target")
 _LOOK_AHEAD = 50
 
@@ -58,7 +69,9 @@ def unique_names(names: Sequence[str], taken: Sequence[str] = ()) -> list[str]:
 class Table:
     """Opens a path, or the bytes of an upload under their file name. Iterating streams the rows."""
 
-    def __init__(self, path: Path, data: bytes | None = None, text_column: str | None = None) -> None:
+    def __init__(
+        self, path: Path, data: bytes | None = None, text_column: str | None = None
+    ) -> None:
         self.path, self._data, self._text_column = path, data, text_column
         if data is not None and len(data) > MAX_UPLOAD_BYTES:
             raise FileError(f"{path.name} is over the limit of {MAX_UPLOAD_BYTES >> 20} MB.")
@@ -76,7 +89,9 @@ class Table:
     def _cells(self) -> Rows:
         read = FORMATS.get(self.path.suffix.lower())
         try:
-            stream: BinaryIO = self.path.open("rb") if self._data is None else io.BytesIO(self._data)
+            stream: BinaryIO = (
+                self.path.open("rb") if self._data is None else io.BytesIO(self._data)
+            )
             with stream:
                 if read is None:
                     raise FileError(f"its name must end in one of {', '.join(FORMATS)}")
@@ -104,13 +119,18 @@ class Table:
         return next((columns.index(name) for name in _folded(names) if name in columns), None)
 
     def named(self, name: str) -> int:
-        at = self.find([name])
+        at = self.columns.index(name) if name in self.columns else self.find([name])
         if at is None:
             raise FileError(f"{self.path.name} has no column {name!r}. It has: {self._listed()}.")
         return at
 
     def _listed(self) -> str:
         return ", ".join(map(repr, self.columns[:30]))
+
+    def with_text_column(self, at: int) -> "Table":
+        table = copy(self)
+        table._text_column = self.columns[at]
+        return table
 
     def obvious_text_column(self) -> int | None:
         if self._text_column:
@@ -120,7 +140,8 @@ class Table:
         prose = [
             at
             for at in everything
-            if 2 * sum(_is_prose(row[at]) for row in self._first if at < len(row)) > len(self._first)
+            if 2 * sum(_is_prose(row[at]) for row in self._first if at < len(row))
+            > len(self._first)
         ]
         if (plain := self.find(["text"])) is not None:
             return plain

@@ -1,0 +1,1 @@
+"""The second paper: quantum kernels and a variational classifier, as scikit-learn estimators."""

@@ -8,6 +8,7 @@ from qnlp_core.language.rules import BoundaryRules
 from qnlp_core.language.tokens import URL
 from qnlp_core.language.words import Word
 
+_PULL = 0.15
 _BOND = 100.0  # gives way only where a chunk would otherwise pass its limit
 
 
@@ -55,10 +56,14 @@ def chunk_spans(
     """Runs of words, in order, that cover the sentence."""
     weights = _gap_weights(words, parse, rules)
     ends = [at + 1 for at, weight in enumerate(weights[:-1]) if weight < rules.cut_below]
-    for first, last in zip([0, *ends], [*ends, len(words)], strict=True):
-        while last - first > max_words:
-            # The weakest gap in reach; among equals, the latest, which keeps the chunk long.
-            cut = min(range(first + max_words, first, -1), key=lambda end: weights[end - 1])
-            yield range(first, cut)
-            first = cut
-        yield range(first, last)
+    waiting = list(zip([0, *ends], [*ends, len(words)], strict=True))[::-1]
+    while waiting:
+        first, last = waiting.pop()
+        if last - first <= max_words:
+            yield range(first, last)
+            continue
+        # The weakest gap nearby, with a small pull to the middle so that no stub is cut off.
+        reach = min(last, first + 2 * max_words)
+        middle = (first + reach) / 2
+        _, cut = min((weights[end - 1] + _PULL * abs(end - middle), end) for end in range(first + 1, reach))
+        waiting += [(cut, last), (first, cut)]

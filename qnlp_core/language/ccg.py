@@ -4,10 +4,9 @@ from dataclasses import dataclass
 
 from qnlp_core.language.chunks import SUBJECTS, Chunk
 
-_ARGUMENTS = (
-    dict.fromkeys((*SUBJECTS, "dobj", "pobj", "dative", "attr", "oprd"), "NP")
-    | dict.fromkeys(("ccomp", "xcomp", "pcomp", "acomp"), "S")
-)
+_ARGUMENTS = dict.fromkeys(
+    (*SUBJECTS, "dobj", "pobj", "dative", "attr", "oprd"), "NP"
+) | dict.fromkeys(("ccomp", "xcomp", "pcomp", "acomp"), "S")
 # A modifier of X has twice the wires of X. Past this width it is made an argument instead.
 _WIDEST_MODIFIED = 2
 
@@ -70,3 +69,16 @@ def derivation(chunk: Chunk) -> Phrase:
         return Phrase(category, head, (modifier, phrase(head, category, at)))
 
     return phrase(chunk.root, chunk.type.split("[")[0], len(chunk.steps))
+
+
+def word_table(chunk: Chunk) -> list[dict[str, str]]:
+    """Each word with its category and its rewrite, for people to read."""
+    return [
+        {
+            "word": word.text,
+            "CCG type": str(leaf.category),
+            "rewritten to": word.label if word.rule else "",
+            "rule": word.rule.replace("_", " "),
+        }
+        for word, leaf in zip(chunk.words, derivation(chunk).leaves(), strict=True)
+    ]

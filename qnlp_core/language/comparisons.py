@@ -58,7 +58,9 @@ def _is_loss(mention: _Mention, rules: NumberRules) -> bool | None:
     return None
 
 
-def _compare(current: _Mention, base: _Mention, named: bool | None, rules: NumberRules) -> Comparison:
+def _compare(
+    current: _Mention, base: _Mention, named: bool | None, rules: NumberRules
+) -> Comparison:
     ours, theirs = current.figure.value or 0.0, base.figure.value or 0.0
     scales = current.figure.scale, base.figure.scale
     if current.figure.kind != "percent" and 1 in scales and ours and theirs:
@@ -104,7 +106,9 @@ def find_comparisons(tokens: Sequence[Token], rules: NumberRules) -> list[Compar
                 # In "loss fell 5% to 2", the word that names the figure stands further back.
                 earlier = [t.key for t in tokens[max(0, current.at - 3 * _REACH) : current.at]]
                 first = min(current.at, base.at)
-                named = _Mention(0, current.figure, earlier[: len(earlier) - current.at + first], [])
+                named = _Mention(
+                    0, current.figure, earlier[: len(earlier) - current.at + first], []
+                )
                 found.append(_compare(current, base, _is_loss(named, rules), rules))
                 taken |= {current.at, base.at}
                 break

@@ -31,7 +31,7 @@ def figure_pattern(rules: NumberRules) -> str:
     currency, ends = _any_of(rules.currencies), r"(?![^\W_])"
     return rf"""
         (?P<open>\(\s*(?=(?:(?:{currency})\s*)?[-+]?\d[\d.,]*\s*%?\s*\)))?
-        (?P<sign>(?<![\w%])[-+])?
+        (?P<sign>(?<![\w%])[-+]|(?:{_any_of(rules.minus)})\s+)?
         (?:(?P<before>{currency})\s*(?P<inner_sign>[-+])?)?
         (?P<digits>
             (?: (?<![\w.])\.\d+ | [1-9]\d{{0,2}}(?:\s\d{{3}})+(?!\d) | \d++ )
@@ -72,6 +72,7 @@ def read_figure(
     the earlier period's.
     """
     sign = match["sign"] or match["inner_sign"] or ""
+    sign = sign if sign in ("", "+") else "-"
     scale = rules.scales.get(match["scale"], 1.0)
     if match["percent"]:
         kind, scale = "percent", rules.percents[re.sub(r"[\s-]+", " ", match["percent"])]

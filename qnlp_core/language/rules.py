@@ -16,6 +16,7 @@ class Frozen(BaseModel):
 
 class NumberRules(Frozen):
     currencies: list[str]
+    minus: list[str]
     references: list[str]
     losses: list[str]
     profits: list[str]

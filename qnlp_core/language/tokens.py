@@ -46,7 +46,7 @@ class Tokeniser:
         currency = "|".join(re.escape(c) for c in rules.numbers.currencies if c[0].isalpha())
         self._pattern = re.compile(
             rf"""
-            (?P<plain>(?!(?:{currency})\s*[-+.]?\d)[a-z]++(?=[\s,]|\.?$))
+            (?P<plain>(?!(?:{currency})\s*[-+.]?\d|{"|".join(rules.numbers.minus)})[a-z]++(?=[\s,]|\.?$))
             |(?P<url>(?:https?://|www\.)\S*[\w/]|\w[\w.+-]{{0,64}}+@\w[\w-]*+(?:\.\w[\w-]*+)+)
             |(?P<figure>{figure_pattern(rules.numbers)})
             |(?P<ticker>\$[a-z]{{1,6}}(?:\.[a-z])?\b|@\w++|<[\w#=]*+\.[\w.]++>)

@@ -27,10 +27,11 @@ class Manifest(Frozen):
     family: str  # "chunks" or "kernel"
     classes: list[str]
     files: dict[str, str]  # the SHA-256 of every file that can change a result
+    sha256: str = ""  # of all the above: the model's identity
 
-    @property
-    def sha256(self) -> str:
-        return hashlib.sha256(json.dumps(self.model_dump(), sort_keys=True).encode()).hexdigest()
+    def digest(self) -> str:
+        fields = self.model_dump(exclude={"sha256"})
+        return hashlib.sha256(json.dumps(fields, sort_keys=True).encode()).hexdigest()
 
 
 def _read(path: Path, kind: type[Stored]) -> Stored:
@@ -68,6 +69,8 @@ class Bundle:
     def check(self) -> None:
         """Refuse a bundle in which any file was changed, added or lost."""
         found, listed = _checksums(self.folder), self.manifest.files
+        if self.manifest.digest() != self.manifest.sha256:
+            raise BundleError(f"The bundle {self.folder} is damaged: {MANIFEST} was edited.")
         for name in sorted(found.keys() | listed.keys()):
             if found.get(name) != listed.get(name):
                 fault = "is missing" if name not in found else "does not match the checksums"
@@ -103,6 +106,12 @@ def open_bundle(model: str | Path) -> Bundle:
     return Bundle(folder.resolve(), _read(folder / MANIFEST, Manifest), _read(folder / CARD, Card))
 
 
+def portable_name(model: str) -> str:
+    """What names the same bundle from any working folder."""
+    folder = open_bundle(model).folder
+    return model if model in shipped() else str(folder)
+
+
 def check_destination(folder: Path) -> None:
     """A new bundle may replace an old one, but nothing else."""
     if not folder.exists() or (folder.is_dir() and not any(folder.iterdir())):
@@ -122,5 +131,6 @@ def writing_bundle(folder: Path, family: str, classes: list[str], card: Card) ->
         draft.mkdir()
         yield draft
         manifest = Manifest(format=FORMAT, family=family, classes=classes, files=_checksums(draft))
+        manifest = manifest.model_copy(update={"sha256": manifest.digest()})
         write_text(draft / MANIFEST, manifest.model_dump_json(indent=1) + "\n")
         Bundle(draft, manifest, card).write_card(card)

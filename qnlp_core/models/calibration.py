@@ -1,7 +1,10 @@
 """From scores to a decision: temperature, class thresholds, and the bar for review."""
 
+import numpy as np
+
 from qnlp_core.circuits.gates import Floats
 from qnlp_core.language.rules import Frozen
+from qnlp_core.models.scoring import Labels
 
 
 class Calibration(Frozen):
@@ -9,8 +12,10 @@ class Calibration(Frozen):
     thresholds: list[float] | None = None
     review_below: float = 0.0
 
-    def decide(self, probabilities: Floats) -> int:
+    def decide_all(self, probabilities: Floats) -> Labels:
         """The likeliest class among those that reach their threshold, if any do (Section 2.2)."""
-        if self.thresholds is None:
-            return int(probabilities.argmax())
-        return int((probabilities + (probabilities >= self.thresholds)).argmax())
+        passing = 0 if self.thresholds is None else probabilities >= self.thresholds
+        return np.argmax(probabilities + passing, axis=-1)
+
+    def decide(self, probabilities: Floats) -> int:
+        return int(self.decide_all(probabilities))

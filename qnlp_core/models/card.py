@@ -3,6 +3,7 @@
 from typing import Any
 
 from qnlp_core.language.rules import Frozen
+from qnlp_core.models import scoring
 
 
 class Credit(Frozen):
@@ -18,7 +19,20 @@ class Score(Frozen):
     accuracy: float
     macro_f1: float
     macro_f1_interval: tuple[float, float]
-    ece: float
+    ece: float | None = None
+
+    @classmethod
+    def of(cls, data: str, split: str, counts: scoring.Labels, ece: float | None = None) -> "Score":
+        """From a confusion matrix."""
+        return cls(
+            data=data,
+            split=split,
+            rows=int(counts.sum()),
+            accuracy=counts.trace() / counts.sum(),
+            macro_f1=float(scoring.macro_f1(counts)),
+            macro_f1_interval=scoring.macro_f1_interval(counts),
+            ece=ece,
+        )
 
 
 class Axis(Frozen):

@@ -17,9 +17,10 @@ from qnlp_core.language.rules import Frozen, Rules
 from qnlp_core.models.bundle import SETTINGS, WEIGHTS, Bundle, writing_bundle
 from qnlp_core.models.calibration import Calibration
 from qnlp_core.models.card import Card
-from qnlp_core.models.classifier import Classifier, Verdict, find_doubts
+from qnlp_core.models.classifier import Classifier, find_doubts
 from qnlp_core.models.head import Evidence
 from qnlp_core.models.network import ANSATZE, HEADS, Network
+from qnlp_core.models.results import Verdict
 
 FAMILY = "chunks"
 RULES, PARSER = "rules.json", "parser"
@@ -98,7 +99,12 @@ class ChunkModel(Classifier):
 
 
 def save_chunk_model(
-    folder: Path, network: Network, reader: Reader, settings: Settings, classes: list[str], card: Card
+    folder: Path,
+    network: Network,
+    reader: Reader,
+    settings: Settings,
+    classes: list[str],
+    card: Card,
 ) -> None:
     weights = {name: value.cpu().contiguous() for name, value in network.state_dict().items()}
     # The table of words is nearly all of the bundle.

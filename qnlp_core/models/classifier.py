@@ -2,37 +2,14 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
 
-import numpy as np
 import pandas as pd
 
-from qnlp_core.circuits.gates import Floats
 from qnlp_core.errors import TextError
 from qnlp_core.models.bundle import Bundle
+from qnlp_core.models.results import Verdict, result_columns, result_row
 
 _BLOCK = 1000
-
-
-class Verdict(NamedTuple):
-    label: str
-    probabilities: Floats
-    doubts: list[str]  # the reasons for review, if any
-    words: int
-    unknown_words: int
-
-
-def result_columns(classes: Sequence[str]) -> list[str]:
-    probabilities = (f"p_{name}" for name in classes)
-    return ["predicted", *probabilities, "needs_review", "error", "review_reason"]
-
-
-def result_row(verdict: Verdict | TextError, classes: Sequence[str]) -> list[object]:
-    """A text with no verdict needs review too."""
-    if isinstance(verdict, TextError):
-        return ["", *[np.nan] * len(classes), True, str(verdict), ""]
-    label, probabilities, doubts, _, _ = verdict
-    return [label, *probabilities.tolist(), bool(doubts), "", " ".join(doubts)]
 
 
 def find_doubts(p_label: float, review_below: float, words: int, unknown: int) -> list[str]:

@@ -7,7 +7,7 @@ import pandas as pd
 
 from qnlp_core.errors import TextError
 from qnlp_core.models.card import Profile
-from qnlp_core.models.classifier import Verdict
+from qnlp_core.models.results import Verdict
 
 # Rules of thumb for a change that is worth a look.
 _LENGTH_RATIO, _UNKNOWN_RISE, _CONFIDENCE_FALL, _MIX_SHIFT = 1.75, 0.1, 0.08, 0.2
@@ -29,7 +29,10 @@ def profile(verdicts: Sequence[Verdict | TextError], classes: Sequence[str]) -> 
 def drift(trained: Profile, seen: Profile) -> pd.DataFrame:
     ratio = max(seen.words / trained.words, trained.words / seen.words)
     rows = [("words per text", f"{trained.words:.1f}", f"{seen.words:.1f}", ratio > _LENGTH_RATIO)]
-    unknown, confidence = (trained.unknown_share, seen.unknown_share), (trained.confidence, seen.confidence)
+    unknown, confidence = (
+        (trained.unknown_share, seen.unknown_share),
+        (trained.confidence, seen.confidence),
+    )
     shares = [
         ("unknown words and names", *unknown, unknown[1] - unknown[0] > _UNKNOWN_RISE),
         ("mean confidence", *confidence, confidence[0] - confidence[1] > _CONFIDENCE_FALL),

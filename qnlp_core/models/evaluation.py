@@ -40,15 +40,8 @@ class Evaluation:
         return scoring.confusion(truth, predicted, len(self.classes))
 
     def score(self, data: str, split: str) -> Score:
-        return Score(
-            data=data,
-            split=split,
-            rows=len(self.results),
-            accuracy=self.correct.mean(),
-            macro_f1=float(scoring.macro_f1(self.confusion)),
-            macro_f1_interval=scoring.macro_f1_interval(self.confusion),
-            ece=scoring.expected_calibration_error(self.confidence, self.correct),
-        )
+        ece = scoring.expected_calibration_error(self.confidence, self.correct)
+        return Score.of(data, split, self.confusion, ece)
 
     def per_class(self) -> dict[str, dict[str, float | None]]:
         def share(part: int, whole: int) -> float | None:
@@ -66,12 +59,24 @@ class Evaluation:
             for name, hits, called, rows in zip(self.classes, *margins, strict=True)
         }
 
+    def class_table(self) -> pd.DataFrame:
+        return pd.DataFrame([{"class": name, **row} for name, row in self.per_class().items()])
+
+    def mistakes(self) -> pd.DataFrame:
+        """The most confident first."""
+        rows = self.results[["text", "label", "predicted", "needs_review"]].assign(
+            confidence=self.confidence
+        )
+        return rows[~self.correct].sort_values("confidence", ascending=False)
+
     def summary(self) -> dict[str, Any]:
         unflagged = ~self.results["needs_review"].to_numpy(bool)
         return self.score("", "").model_dump(exclude={"data", "split"}) | {
             "errors": self.errors,
             "unflagged_share": float(unflagged.mean()),
-            "unflagged_accuracy": float(self.correct[unflagged].mean()) if unflagged.any() else None,
+            "unflagged_accuracy": float(self.correct[unflagged].mean())
+            if unflagged.any()
+            else None,
             "per_class": self.per_class(),
             "confusion": self.confusion.tolist(),
         }

@@ -35,7 +35,9 @@ class PairHead(Head):
         kind = self.types(evidence.types)
         hidden = (self.bloch(evidence.bloch) + kind).tanh() - kind.tanh()
         present = evidence.present[..., None]
-        own, a, b = (self.terms(hidden) * present).split([len(self.bias), PAIR_TERMS, PAIR_TERMS], -1)
+        own, a, b = (self.terms(hidden) * present).split(
+            [len(self.bias), PAIR_TERMS, PAIR_TERMS], -1
+        )
         earlier, later = a.cumsum(1) - a, b.sum(1, keepdim=True) - b.cumsum(1)
         adjacent = nn.functional.pad(a[:, :-1] * b[:, 1:], (0, 0, 1, 1))
         pairs = self.any_pair(a * later + earlier * b)

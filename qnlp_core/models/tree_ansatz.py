@@ -15,8 +15,8 @@ from qnlp_core.language.chunks import LOOSE, Chunk
 from qnlp_core.language.tokens import NAME
 from qnlp_core.models.ansatz import Ansatz
 
-CODE = 32  # numbers in the table for each word
-HIDDEN = 64
+CODE = 64  # numbers in the table for each word
+HIDDEN = 128
 # The order is part of the bundle format. Any other relation counts as the first.
 RELATIONS = f"""{LOOSE} acl acomp advcl advmod agent amod appos attr aux auxpass case cc ccomp clause
 compound conj dative det dobj mark neg nmod npadvmod nsubj nsubjpass nummod oprd pcomp pobj poss

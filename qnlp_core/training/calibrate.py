@@ -28,7 +28,7 @@ def _fit_thresholds(raw: Tensor, labels: Tensor) -> list[float]:
     levels = np.linspace(0, 1, round(_GRID_POINTS ** (1 / classes)))
 
     def score(thresholds: tuple[float, ...]) -> float:
-        predicted = (probabilities + (probabilities >= thresholds)).argmax(1)
+        predicted = Calibration(thresholds=list(thresholds)).decide_all(probabilities)
         return float(scoring.macro_f1(scoring.confusion(labels.numpy(), predicted, classes)))
 
     best = max(product(*np.quantile(probabilities, levels, axis=0).T), key=score)

@@ -41,7 +41,9 @@ def _read(source: Source, folder: Path) -> pd.DataFrame:
     odd = sorted(set(frame["split"]) - {"train", "dev", "test"})
     if odd:
         raise FileError(f"{source.file} has the split {odd[0]!r}. Use train, dev or test.")
-    trusted = frame["agreement"].astype(int) >= source.min_agreement if source.min_agreement else True
+    trusted = (
+        frame["agreement"].astype(int) >= source.min_agreement if source.min_agreement else True
+    )
     return frame[["text", "label", "split"]].assign(trusted=trusted)
 
 
@@ -63,12 +65,17 @@ def load_data(recipe: Recipe, folder: Path, classes: list[str] | None = None) ->
         )
     unseen = sorted(set(rows["label"]) - set(classes))
     if unseen:
-        raise FileError(f"The label {unseen[0]!r} is in the dev or test rows, but in no training row.")
+        raise FileError(
+            f"The label {unseen[0]!r} is in the dev or test rows, but in no training row."
+        )
     if not (rows["split"] == "dev").any():
         chosen = train.groupby("label").sample(frac=DEV_SHARE, random_state=recipe.schedule.seed)
         rows.loc[chosen.index, "split"] = "dev"
     behaviour = read_labelled(Table(folder / recipe.behaviour)) if recipe.behaviour else None
-    kept_out = [*rows["text"][rows["split"] != "train"], *(() if behaviour is None else behaviour.text)]
+    kept_out = [
+        *rows["text"][rows["split"] != "train"],
+        *(() if behaviour is None else behaviour.text),
+    ]
     held_out = frozenset(map(signature, kept_out))
     leaks = (rows["split"] == "train") & rows["text"].map(signature).isin(held_out)
     return Data(rows[~leaks], classes, behaviour, held_out)

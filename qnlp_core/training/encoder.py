@@ -15,6 +15,12 @@ MAX_PIECES = 96
 _URL = re.compile(r"https?://\S+")
 
 
+def half_precision(device: str) -> torch.autocast:
+    """bfloat16 is five times faster where the processor has it, and far slower where not."""
+    native = device == "cuda" or torch.cpu._is_avx512_bf16_supported()
+    return torch.autocast(device, torch.bfloat16, enabled=native)
+
+
 class Encoder:
     """A Hugging Face sequence classifier, from the hub or a folder."""
 
@@ -40,13 +46,10 @@ class Encoder:
         starts = np.arange(0, len(order), size)
         for start in rng.permutation(starts) if rng else starts:
             rows = order[start : start + size]
-            batch = self.tokenizer.pad({"input_ids": [pieces[i] for i in rows]}, return_tensors="pt")
+            batch = self.tokenizer.pad(
+                {"input_ids": [pieces[i] for i in rows]}, return_tensors="pt"
+            )
             yield rows, batch.to(self.device)
-
-    def _half_precision(self) -> torch.autocast:
-        """bfloat16 is five times faster where the processor has it, and far slower where not."""
-        native = self.device.type == "cuda" or torch.cpu._is_avx512_bf16_supported()
-        return torch.autocast(self.device.type, torch.bfloat16, enabled=native)
 
     def fit(
         self,
@@ -72,7 +75,7 @@ class Encoder:
         self.network.train()
         for _ in range(epochs):
             for rows, batch in self._batches(texts, batch_size, rng):
-                with self._half_precision():
+                with half_precision(self.device.type):
                     logits = self.network(**batch).logits
                 torch.nn.functional.cross_entropy(logits.float(), targets[rows]).backward()
                 torch.nn.utils.clip_grad_norm_(weights, 1.0)
@@ -83,7 +86,7 @@ class Encoder:
 
     def _apply(self, texts: Sequence[str], read: Callable[[Any], torch.Tensor]) -> torch.Tensor:
         self.network.eval()
-        with torch.no_grad(), self._half_precision():
+        with torch.no_grad(), half_precision(self.device.type):
             done = [(rows, read(batch).float().cpu()) for rows, batch in self._batches(texts, 128)]
         order = np.concatenate([rows for rows, _ in done])
         return torch.cat([values for _, values in done])[np.argsort(order)]

@@ -20,6 +20,7 @@ from qnlp_core.training.recipe import Recipe
 from qnlp_core.training.teacher import TeacherModel
 
 _BLOCK = 2000
+_LEAST = 0.002  # about what a confident teacher leaves to another class
 
 
 def read_rows(reader: Reader, rows: pd.DataFrame, report: Report) -> pd.DataFrame:
@@ -45,7 +46,9 @@ def _made_up(
         train = data.split("train")
         augmenter = Augmenter(reader.rules, words, teacher.meanings(words))
         for at, source in enumerate(recipe.data):
-            texts = augmenter.variations(list(train["text"][train["source"] == at]), source.variations)
+            texts = augmenter.variations(
+                list(train["text"][train["source"] == at]), source.variations
+            )
             frame = pd.DataFrame({"text": list(texts), "label": data.classes[0]}, dtype=object)
             yield frame.assign(rate=recipe.teacher.variation_rate, teacher_share=1.0)
 
@@ -73,7 +76,9 @@ def gather_examples(
     if not teacher:
         real = real[real["trusted"]]
     sources = [recipe.data[at] for at in real["source"]]
-    shares = [s.teacher_share if ok else 1.0 for s, ok in zip(sources, real["trusted"], strict=True)]
+    shares = [
+        s.teacher_share if ok else 1.0 for s, ok in zip(sources, real["trusted"], strict=True)
+    ]
     frames = [real.assign(rate=[source.rate for source in sources], teacher_share=shares)]
     for frame in _made_up(recipe, data, reader, teacher, words):
         frames.append(frame[~frame["text"].map(signature).isin(data.held_out)])
@@ -81,6 +86,8 @@ def gather_examples(
     if rows.empty:
         raise FileError("No training row holds a sentence.")
     targets = _targets(rows, data.classes, teacher)
+    if recipe.teacher:  # softened, the unlikely classes' odds teach too; calibration undoes it
+        targets = (targets.clamp_min(_LEAST).log() / recipe.teacher.temperature).softmax(1)
     rates = torch.tensor(rows["rate"].to_numpy(float), dtype=torch.float32)
     frequency = (rates @ targets / rates.sum()).clamp_min(1e-3)
     weights = frequency**-recipe.schedule.balance

@@ -7,7 +7,16 @@ from pathlib import Path
 
 _RULE = re.compile(r"^(\w+):", re.MULTILINE)
 _SLOT = re.compile(r"\{([-+~]?)(\w+)\}")
-_MONEY = ("EUR {} mn", "${} million", "{} mln euro", "£{}m", "USD {} bn", "Rs {} crore", "EUR {}", "{}")
+_MONEY = (
+    "EUR {} mn",
+    "${} million",
+    "{} mln euro",
+    "£{}m",
+    "USD {} bn",
+    "Rs {} crore",
+    "EUR {}",
+    "{}",
+)
 _SYLLABLES = ("zor", "vak", "tel", "qui", "nex", "bru", "mol", "dax")
 
 

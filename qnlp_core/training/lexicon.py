@@ -9,7 +9,7 @@ from torch import Tensor, nn
 
 from qnlp_core.models.tree_ansatz import CODE
 
-_HIDDEN = 192
+_HIDDEN = 256
 _MIN_COUNT = 3  # a rarer word would only memorise its sentences
 _MAX_PARTS = 4
 
@@ -68,7 +68,7 @@ class Lexicon(nn.Module):
             own = own * (torch.rand(len(rows), 1, device=own.device) > 3 * self.dropout.p)
         codes = self.start[rows] + self.shared(self.parts[rows]).sum(1) + own
         if self.features is not None:
-            codes = codes + self.project(self.features[rows])
+            codes = codes + self.project(self.dropout(self.features[rows]))
         return self.dropout(codes)
 
     @torch.no_grad()

@@ -33,7 +33,9 @@ def _polarity_loss(evidence: Evidence, targets: Tensor, polarity: Tensor) -> Ten
     return nn.functional.cross_entropy(height * polarity - polarity.abs(), targets)
 
 
-def _save(path: Path, network: Network, optimiser: torch.optim.Optimizer, extra: dict[str, Tensor]) -> None:
+def _save(
+    path: Path, network: Network, optimiser: torch.optim.Optimizer, extra: dict[str, Tensor]
+) -> None:
     tensors = {f"network/{name}": value for name, value in network.state_dict().items()}
     for index, state in optimiser.state_dict()["state"].items():
         tensors |= {f"optimiser/{index}/{name}": value for name, value in state.items()}
@@ -67,8 +69,9 @@ def fit(
 ) -> None:
     """Train in place. `polarity` gives each class +1, 0 or -1, where the classes have a direction."""
     device = next(network.parameters()).device
-    weights = [p for p in network.parameters() if p.requires_grad]
-    optimiser = torch.optim.AdamW(weights, weight_decay=schedule.weight_decay, fused=True)
+    weights = list(network.parameters())
+    groups = [{"params": part.parameters()} for part in (network.ansatz, network.head)]
+    optimiser = torch.optim.AdamW(groups, weight_decay=schedule.weight_decay, fused=True)
     progress = {"epoch": torch.tensor(0), "best": torch.tensor(-1.0)}
     if checkpoint.exists():
         progress = _restore(checkpoint, network, optimiser)
@@ -81,7 +84,8 @@ def fit(
         for first in range(0, len(order), schedule.batch):
             done = (epoch + first / len(order)) / schedule.epochs
             rate = min(0.02 + done / 0.03, 1) * (1 + math.cos(math.pi * done)) / 2
-            optimiser.param_groups[0]["lr"] = schedule.learning_rate * rate
+            for group, factor in zip(optimiser.param_groups, (1, schedule.head_rate), strict=True):
+                group["lr"] = schedule.learning_rate * rate * factor
             rows = order[first : first + schedule.batch]
             batch: Batch = network.encode([examples.sentences[row] for row in rows])
             evidence, targets = network.evidence(batch), examples.targets[rows].to(device)

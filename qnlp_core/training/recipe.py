@@ -2,13 +2,15 @@
 
 import tomllib
 from pathlib import Path
-from typing import Literal
+from typing import Literal, Self
 
-from pydantic import Field, ValidationError
+from pydantic import Field, ValidationError, model_validator
 
 from qnlp_core.assets import RECIPES
 from qnlp_core.errors import FileError, first_problem
 from qnlp_core.language.rules import Frozen
+
+MAX_IQP_WORDS = 5
 
 
 class Source(Frozen):
@@ -26,12 +28,13 @@ class Source(Frozen):
 class Schedule(Frozen):
     epochs: int = Field(15, ge=0)
     batch: int = Field(64, ge=1)
-    learning_rate: float = Field(0.01, gt=0)
+    learning_rate: float = Field(0.003, gt=0)
+    head_rate: float = Field(1.0, gt=0)
     weight_decay: float = Field(0.02, ge=0)
     dropout: float = Field(0.1, ge=0, lt=0.33)
     balance: float = Field(0.5, ge=0, le=1)
     sharpen: float = Field(1.0, gt=0)
-    polarity_weight: float = Field(0.2, ge=0)
+    polarity_weight: float = Field(0.02, ge=0)
     keep_best: bool = True
     seed: int = Field(0, ge=0)
 
@@ -48,6 +51,7 @@ class Teacher(Frozen):
     encoder: str
     embedder: str
     stages: list[Stage]
+    temperature: float = Field(1.0, ge=1)
     variation_rate: float = 0.5
 
 
@@ -64,7 +68,7 @@ class Recipe(Frozen):
     data: list[Source] = Field(min_length=1)
     ansatz: Literal["tree", "iqp"] = "tree"
     head: str = "pairs"
-    max_words: int = Field(10, ge=1, le=16)
+    max_words: int = Field(14, ge=1, le=16)
     cut_below: float | None = None
     parser: str = "open"
     words: str | None = None
@@ -76,6 +80,15 @@ class Recipe(Frozen):
     schedule: Schedule = Schedule()
     teacher: Teacher | None = None
     counterfactuals: Counterfactuals | None = None
+
+    @model_validator(mode="after")
+    def _is_consistent(self) -> Self:
+        if self.ansatz == "iqp" and self.max_words > MAX_IQP_WORDS:
+            raise ValueError(f"the iqp ansatz takes max_words of at most {MAX_IQP_WORDS}")
+        stages = self.teacher.stages if self.teacher else []
+        if unlisted := {f for stage in stages for f in stage.files} - {s.file for s in self.data}:
+            raise ValueError(f"the teacher's file {min(unlisted)} is not under [[data]]")
+        return self
 
 
 def find_recipe(name: str) -> Path | None:
@@ -95,3 +108,17 @@ def read_recipe(path: Path) -> Recipe:
         raise FileError(f"{path} is not a recipe: {first_problem(error)}.") from error
     except ValueError as error:
         raise FileError(f"{path} is not TOML: {error}.") from error
+
+
+def recipe_for_file(
+    file: Path, name: str, fine_tune: bool, text_column: str | None, label_column: str | None
+) -> Recipe:
+    """The recipe for a user's own labelled file. Fine-tuning takes small steps, to forget little."""
+    source = Source(file=str(file.resolve()), text_column=text_column, label_column=label_column)
+    return Recipe(
+        name=name,
+        summary=f"Trained on {file.name}.",
+        data=[source],
+        learn_words=True,
+        schedule=Schedule(epochs=8, learning_rate=0.0005 if fine_tune else 0.003),
+    )

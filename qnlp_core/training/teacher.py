@@ -15,9 +15,9 @@ from safetensors.torch import load_file, save_file
 from torch import Tensor
 
 from qnlp_core.files.atomic import replacing, write_text
+from qnlp_core.progress import Report
 from qnlp_core.training.data import Data
 from qnlp_core.training.encoder import Encoder
-from qnlp_core.progress import Report
 from qnlp_core.training.recipe import Recipe, Stage
 
 COMPONENTS = 192  # kept of each encoder's word vectors
@@ -68,7 +68,9 @@ class TeacherModel:
                 encoder, rows = Encoder(source, len(classes), self._device), self._rows(stage)
                 labels = [classes.index(label) for label in rows["label"]]
                 report = partial(self._report, "Fine-tuning the teacher")
-                encoder.fit(list(rows["text"]), labels, stage.epochs, stage.learning_rate, 0, report)
+                encoder.fit(
+                    list(rows["text"]), labels, stage.epochs, stage.learning_rate, 0, report
+                )
                 with replacing(folder) as draft:
                     encoder.save(draft)
             source = str(folder)

@@ -3,6 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 import torch
@@ -14,6 +15,7 @@ from qnlp_core.language.reader import Reader
 from qnlp_core.language.rules import read_rules
 from qnlp_core.language.tokens import Tokeniser
 from qnlp_core.models import scoring
+from qnlp_core.models.ansatz import Ansatz
 from qnlp_core.models.bundle import check_destination, open_bundle
 from qnlp_core.models.card import Card, Credit
 from qnlp_core.models.chunk_model import ChunkModel, Settings, save_chunk_model
@@ -54,17 +56,25 @@ class Workshop:
 
 def _reader(recipe: Recipe, data: Data, start: ChunkModel | None) -> Reader:
     if start:
-        rules, parser, max_words = start.reader.rules, start.reader.parse.folder, start.reader.max_words
+        rules, parser, max_words = (
+            start.reader.rules,
+            start.reader.parse.folder,
+            start.reader.max_words,
+        )
     else:
         rules, max_words = read_rules(Path(recipe.words or WORDS)), recipe.max_words
-        parser = PARSERS / recipe.parser if (PARSERS / recipe.parser).is_dir() else Path(recipe.parser)
+        parser = (
+            PARSERS / recipe.parser if (PARSERS / recipe.parser).is_dir() else Path(recipe.parser)
+        )
     if recipe.cut_below is not None:
         boundaries = rules.boundaries.model_copy(update={"cut_below": recipe.cut_below})
         rules = rules.model_copy(update={"boundaries": boundaries})
     if recipe.learn_words:
         tokenise = Tokeniser(rules)
         texts = data.split("train")["text"]
-        counts = Counter(word for text in texts for token in tokenise(text) for word in token.unknown)
+        counts = Counter(
+            word for text in texts for token in tokenise(text) for word in token.unknown
+        )
         learned = sorted(word for word, count in counts.items() if count >= _LEARN_FROM)
         rules = rules.model_copy(update={"known": [*rules.known, *learned]})
     return Reader(rules, parser, max_words)
@@ -75,7 +85,9 @@ def prepare(recipe: Recipe, folder: Path, work: Path, device: str, report: Repor
         raise OptionError(f"There is no head {recipe.head!r}. Choose from: {', '.join(HEADS)}.")
     start = load_chunk_model(recipe.start_from) if recipe.start_from else None
     if start:
-        recipe = recipe.model_copy(update={"ansatz": start.settings.ansatz, "head": start.settings.head})
+        recipe = recipe.model_copy(
+            update={"ansatz": start.settings.ansatz, "head": start.settings.head}
+        )
     data = load_data(recipe, folder, start.classes if start else None)
     reader = _reader(recipe, data, start)
     words = sorted({*reader.tokenise.keys.values(), *reader.rewrite.labels, "'s"})
@@ -86,15 +98,15 @@ def prepare(recipe: Recipe, folder: Path, work: Path, device: str, report: Repor
     return Workshop(recipe, data, reader, examples, dev, words, teacher, start)
 
 
-def build_network(shop: Workshop) -> Network:
+def build_network(shop: Workshop, kind: type[Ansatz[Any]] | None = None) -> Network:
     """The untrained network, or the starting model's with room for new words."""
     recipe, start, classes = shop.recipe, shop.start, shop.data.classes
     torch.manual_seed(recipe.schedule.seed)
-    kind = ANSATZE[recipe.ansatz]
+    kind = kind or ANSATZE[recipe.ansatz]
     chunks = (chunk for sentence in shop.examples.sentences for chunk in sentence.chunks)
     counts = Counter(entry for chunk in chunks for entry in kind.entries(chunk))
     old = start.ansatz.vocabulary if start else []
-    if kind is not TreeAnsatz:
+    if not issubclass(kind, TreeAnsatz):
         wanted = sorted(counts)
     elif shop.teacher:
         wanted = shop.words
@@ -121,8 +133,22 @@ def build_network(shop: Workshop) -> Network:
     return network
 
 
+def checkpoint_path(shop: Workshop, work: Path, variant: str = "") -> Path:
+    """Named after all that the run depends on, so that no other run resumes from it."""
+    texts, targets = [s.text for s in shop.examples.sentences], shop.examples.targets.tolist()
+    start = shop.start and shop.start.sha256
+    run = digest(
+        shop.recipe.model_dump(), shop.reader.rules.model_dump(), start, texts, targets, variant
+    )
+    return work / f"checkpoint-{run}.safetensors"
+
+
 def fit_network(shop: Workshop, network: Network, checkpoint: Path, report: Report) -> None:
-    dev, classes, schedule = network.encode(list(shop.dev["sentence"])), shop.data.classes, shop.recipe.schedule
+    dev, classes, schedule = (
+        network.encode(list(shop.dev["sentence"])),
+        shop.data.classes,
+        shop.recipe.schedule,
+    )
     truth, sources = shop.dev_labels.numpy(), shop.dev["source"].to_numpy()
 
     def dev_score() -> float:
@@ -142,13 +168,19 @@ def fit_network(shop: Workshop, network: Network, checkpoint: Path, report: Repo
 
 def _card(shop: Workshop) -> Card:
     recipe, start = shop.recipe, shop.start
-    credits = [Credit(data=Path(s.file).name, credit=s.credit, licence=s.licence) for s in recipe.data]
+    credits = [
+        Credit(data=Path(s.file).name, credit=s.credit, licence=s.licence) for s in recipe.data
+    ]
     terms = recipe.terms
     if start:
         credits += start.card.credits
         terms += f" It started from {start.name}, whose terms hold too: {start.card.terms}"
     return Card(
-        name=recipe.name, summary=recipe.summary, terms=terms, credits=credits, recipe=recipe.model_dump()
+        name=recipe.name,
+        summary=recipe.summary,
+        terms=terms,
+        credits=credits,
+        recipe=recipe.model_dump(),
     )
 
 
@@ -195,9 +227,7 @@ def train(
         network = build_network(shop).to(device)
         # The tensors are too small for threads to help, and one thread sums in one order.
         torch.set_num_threads(1)
-        texts = [sentence.text for sentence in shop.examples.sentences]
-        run = digest(recipe.model_dump(), texts, shop.examples.targets.tolist(), shop.reader.rules.model_dump())
-        checkpoint = folder / f"checkpoint-{run}.safetensors"
+        checkpoint = checkpoint_path(shop, folder)
         fit_network(shop, network, checkpoint, report)
         model = save(shop, network, output)
     finally:

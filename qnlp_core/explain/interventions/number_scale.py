@@ -32,7 +32,9 @@ def rescalings(reading: Reading, strength: float) -> dict[int, Edit]:
 class NumberScale(Family):
     name = "number_scale"
     title = "Scale the figure"
-    description = "The compared figure moves: at -1 the two would be level, and at -2 they swap sides."
+    description = (
+        "The compared figure moves: at -1 the two would be level, and at -2 they swap sides."
+    )
     strengths = (-3, -2, -1.5, -0.5, 0, 1)
     by_polarity = True
 

@@ -17,8 +17,7 @@ class SpanPermutation(Family):
         return range(len(reading.sentence.chunks) - 1)
 
     def apply(self, reading: Reading, chunks: Chunks, strength: float) -> str:
-        sentence = reading.sentence
-        texts = [sentence.text_of(chunk) for chunk in sentence.chunks]
+        sentence, texts = reading.sentence, reading.texts
         for at in sorted(chunks, reverse=True):
             texts[at], texts[at + 1] = texts[at + 1], texts[at]
         spans = zip(sentence.chunks, texts, strict=True)

@@ -11,7 +11,9 @@ from qnlp_core.models.head import Evidence
 class TypeGate(Family):
     name = "type_gate"
     title = "Close the type gate"
-    description = "The chunk's type gate is multiplied by 1 + strength. Only a Transformer head has one."
+    description = (
+        "The chunk's type gate is multiplied by 1 + strength. Only a Transformer head has one."
+    )
 
     def chunks(self, reading: Reading) -> Sequence[int]:
         return super().chunks(reading) if reading.model.head.has_type_gate else []

@@ -1,0 +1,1 @@
+"""Our speed beside our peers', in one run: `python -m benchmarks`."""

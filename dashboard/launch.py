@@ -1,0 +1,86 @@
+"""Starting the server with safe settings, from any folder."""
+
+import os
+import socket
+import sys
+import threading
+import tomllib
+from pathlib import Path
+
+from dashboard.settings import Settings, is_loopback
+from qnlp_core.errors import FileError, OptionError
+from qnlp_core.files.table import MAX_UPLOAD_BYTES
+
+APP = Path(__file__).with_name("app.py")
+OPTIONS = {
+    "browser.gatherUsageStats": "false",
+    "client.toolbarMode": "viewer",
+    "client.showErrorDetails": "none",
+    "logger.hideWelcomeMessage": "true",
+    "runner.magicEnabled": "false",
+    "runner.postScriptGC": "false",
+    "server.fileWatcherType": "none",
+    "server.showEmailPrompt": "false",
+    "server.maxUploadSize": str(MAX_UPLOAD_BYTES >> 20),
+    "theme.light.primaryColor": "#00795A",
+    "theme.dark.primaryColor": "#1FA67F",
+}
+_SIGN_IN = {"redirect_uri", "cookie_secret", "client_id", "client_secret", "server_metadata_url"}
+
+
+def _check_sign_in(secrets: Path) -> None:
+    try:
+        found = tomllib.loads(secrets.read_text("utf-8-sig"))
+    except (OSError, ValueError) as error:
+        raise FileError(f"Cannot read {secrets}: {getattr(error, 'strerror', error)}.") from error
+    if missing := sorted(_SIGN_IN - found.get("auth", {}).keys()):
+        raise OptionError(f"{secrets} lacks these under [auth]: {', '.join(missing)}.")
+    allowed = found.get("access", {}).get("allowed")
+    if not allowed or not isinstance(allowed, list):
+        raise OptionError(f'{secrets} needs a list of who may enter: [access] allowed = ["email"].')
+
+
+def _check_port(host: str, port: int) -> None:
+    try:
+        socket.create_server(
+            (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET
+        ).close()
+    except OSError as error:
+        cause = os.strerror(error.errno) if error.errno and error.errno > 0 else error.strerror
+        raise OptionError(
+            f"Cannot listen on {host} port {port}: {cause}. Try another --port."
+        ) from error
+
+
+def _warm_up(model: str) -> None:
+    """Load the first model while the browser is still opening."""
+    from dashboard.resources import lens_for
+
+    lens_for(model)
+
+
+def launch(host: str, port: int, settings: Settings, secrets: Path | None, browser: bool) -> None:
+    if secrets:
+        _check_sign_in(secrets)
+    elif not settings.demo and not is_loopback(host):
+        raise OptionError(
+            f"On {host} other people could read the log. Add sign-in with --secrets FILE, "
+            "or use --demo, which stores nothing."
+        )
+    _check_port(host, port)
+    settings.publish()
+    options = OPTIONS | {
+        "server.address": host,
+        "server.port": str(port),
+        "server.headless": str(not browser),
+    }
+    if secrets:
+        options["secrets.files"] = str(secrets.resolve())
+
+    from streamlit.web import cli
+
+    threading.Thread(
+        target=_warm_up, args=[(settings.bundles or ["default"])[0]], daemon=True
+    ).start()
+    print(f"QNLP Lens is at http://{f'[{host}]' if ':' in host else host}:{port}", file=sys.stderr)
+    cli.main(["run", str(APP), *(f"--{name}={value}" for name, value in options.items())])

@@ -1,0 +1,74 @@
+"""Choosing the model."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import streamlit as st
+
+from dashboard import state
+from dashboard.access import is_private
+from dashboard.resources import lens_for
+from dashboard.settings import Settings
+from dashboard.text import literal
+from qnlp_core.errors import BundleError, OptionError
+from qnlp_core.models.bundle import open_bundle, portable_name, shipped
+
+if TYPE_CHECKING:
+    from qnlp_core.lens import Lens
+    from qnlp_core.models.classifier import Classifier
+
+
+def choices() -> list[str]:
+    """A URL can name only one of these, and never a folder of its own."""
+    return list(dict.fromkeys([*Settings.current().bundles, *shipped(), *state.get("bundles", [])]))
+
+
+def short_name(name: str) -> str:
+    return name if name in shipped() else f"{Path(name).name} (yours)"
+
+
+def chosen() -> str:
+    return state.get("model") if state.get("model") in choices() else choices()[0]
+
+
+def _add_bundle() -> None:
+    try:
+        name = portable_name(st.session_state["bundle folder"].strip())
+    except BundleError as error:
+        st.sidebar.error(literal(error))
+    else:
+        state.put("bundles", [*state.get("bundles", []), name])
+        state.put("model", name)
+
+
+def sidebar() -> None:
+    state.from_url("model")
+    options = choices()
+    name = st.sidebar.selectbox(
+        "Model", options, format_func=short_name, **state.bound("model", options[0], options)
+    )
+    card = open_bundle(name).card
+    st.sidebar.caption(f"{literal(card.summary)}\n\n**Terms.** {literal(card.terms)}")
+    if is_private():
+        st.sidebar.expander("Open your own model").text_input(
+            "The bundle's folder", key="bundle folder", on_change=_add_bundle
+        )
+    state.to_url(model=name)
+
+
+def classifier() -> "Classifier":
+    from qnlp_core.lens import Lens
+
+    loaded = lens_for(chosen())
+    return loaded.model if isinstance(loaded, Lens) else loaded
+
+
+def lens(name: str | None = None) -> "Lens":
+    from qnlp_core.lens import Lens
+
+    loaded = lens_for(name or chosen())
+    if not isinstance(loaded, Lens):
+        raise OptionError(
+            f"{loaded.name} has no chunks. Pick another model, or open the Kernel lab."
+        )
+    return loaded

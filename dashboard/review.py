@@ -1,0 +1,71 @@
+"""Accepting or overriding a verdict."""
+
+import streamlit as st
+
+from dashboard import state
+from dashboard.access import signed_in_name
+from dashboard.settings import Settings
+from dashboard.text import literal
+from qnlp_core.audit.log import AuditLog
+from qnlp_core.errors import LensError
+from qnlp_core.explain.record import Explanation
+from qnlp_core.models.bundle import Bundle
+
+
+def what_is_stored() -> str:
+    return (
+        "A saved decision stores the time, the reviewer's name and reason, the text, its whole record "
+        f"and a copy of the model, in {literal(AuditLog().path.parent)}. It cannot be edited or removed. "
+        "Nothing else that you type or upload is stored."
+    )
+
+
+def decision_form(record: Explanation, bundle: Bundle, row: int | None) -> None:
+    """`row` is the text's place in the screened file, if it came from there."""
+    if Settings.current().demo:
+        st.caption("Decisions cannot be saved in the demo.")
+        return
+    key, classes = f"{hash(record.text)} {record.model.sha256} {row}", list(record.probabilities)
+
+    def save() -> None:
+        decided, reason = st.session_state[f"decided {key}"], st.session_state[f"reason {key}"]
+        reviewer = signed_in_name() or st.session_state[f"reviewer {key}"]
+        try:
+            entry = AuditLog().append(record, bundle, reviewer, decided, reason)
+        except LensError as error:
+            state.put("saved", (False, str(error)))
+            return
+        state.put("reviewer", reviewer)
+        state.put("saved", (True, f"Saved as entry {entry.id}: {decided}."))
+        if row is not None:
+            state.get("screening").decisions[row] = decided
+
+    with st.form(f"decision {key}"):
+        st.radio(
+            "Your decision",
+            classes,
+            classes.index(record.label),
+            key=f"decided {key}",
+            horizontal=True,
+            format_func=lambda name: (
+                f"{'Accept' if name == record.label else 'Override:'} {literal(name)}"
+            ),
+        )
+        left, right = st.columns([3, 1])
+        left.text_input("Reason (needed for an override)", key=f"reason {key}")
+        name = signed_in_name()
+        right.text_input(
+            "Reviewer",
+            name or state.get("reviewer", ""),
+            key=f"reviewer {key}",
+            disabled=bool(name),
+        )
+        st.form_submit_button("Save to the audit log", on_click=save, type="primary")
+        st.caption(what_is_stored())
+
+
+def outcome() -> None:
+    """Say once how the last save went."""
+    if saved := state.get("saved"):
+        (st.success if saved[0] else st.error)(literal(saved[1]))
+        state.put("saved", None)

@@ -1,0 +1,122 @@
+import streamlit as st
+
+from dashboard import picker, review, state, widgets
+from dashboard.text import literal
+from qnlp_core.audit.report import batch_report_html
+from qnlp_core.batch.screening import Filter, Screening, screen, screen_sentences
+from qnlp_core.explain.explainer import build_explanation
+from qnlp_core.figures.explanation import probability_bars
+from qnlp_core.figures.sentence import sentence_html
+from qnlp_core.language.rules import read_rules
+from qnlp_core.language.sentences import split_sentences
+from qnlp_core.models.chunk_model import ChunkModel
+
+MAX_SHOWN = 20_000
+model = picker.classifier()
+st.subheader("Screen many texts")
+sources = ["Upload a file", "Paste text"]
+if (
+    st.radio(
+        "Source",
+        sources,
+        horizontal=True,
+        label_visibility="collapsed",
+        **state.bound("source", sources[0]),
+    )
+    == sources[0]
+):
+    upload = widgets.uploaded_table("batch", "A CSV, TSV, Excel, JSON Lines or text file")
+    if upload is None:
+        st.stop()
+    key = upload[1]
+    with widgets.progress() as report:
+        screening: Screening = state.remembered(
+            "file", (key, model.sha256), lambda: screen(upload[0], model, report)
+        )
+else:
+    key = pasted = st.text_area(
+        "A paragraph or press release (Ctrl+Enter to screen it)", **state.bound("pasted", "")
+    )
+    if not pasted:
+        st.stop()
+    screening = state.remembered(
+        "pasted",
+        (key, model.sha256),
+        lambda: screen_sentences(split_sentences(pasted, read_rules().boundaries), model),
+    )
+if state.get("screening") is not screening:
+    state.put("screening", screening)
+    state.put("whole", (None, None))  # a row that was open belongs to another file
+    if (examples := screening.examples()) is not None:
+        state.put("examples", (screening.name, key, examples))
+
+table, queue = screening.table, screening.queue()
+first, second, third, mix = st.columns([1, 1, 1, 2], vertical_alignment="center")
+first.metric("Rows", f"{len(table):,}")
+second.metric("Awaiting review", f"{len(queue):,}")
+third.metric("Could not be judged", f"{(table['error'] != '').sum():,}")
+with mix:
+    widgets.chart(probability_bars(screening.class_mix(model.classes)), "mix")
+
+rows_tab, queue_tab, drift_tab = st.tabs(
+    ["Rows", "Review queue", "Drift"], key="batch tab", on_change="rerun"
+)
+with rows_tab:
+    first, second, third, fourth = st.columns([2, 2, 2, 2], vertical_alignment="bottom")
+    columns = ["any column", *table.columns]
+    search = first.text_input("Search for", **state.bound("search", ""))
+    column = second.selectbox("in", columns, **state.bound("search in", columns[0], columns))
+    classes = third.multiselect(
+        "Verdict", model.classes, **state.bound("classes", [], model.classes)
+    )
+    flagged = fourth.checkbox("Flagged only", **state.bound("flagged", False))
+    disagreeing = screening.labels is not None and fourth.checkbox(
+        "Differs from the file's label", **state.bound("disagreeing", False)
+    )
+    shown = screening.rows(
+        Filter(search, None if column == columns[0] else column, classes, flagged, disagreeing)
+    )
+    more = f" The first {MAX_SHOWN:,} are shown." if len(shown) > MAX_SHOWN else ""
+    st.caption(
+        f"{len(shown):,} rows.{more} Click a row to open it in Explain, or a heading to sort."
+    )
+    if (
+        clicked := widgets.clickable_table(screening.for_display(shown[:MAX_SHOWN]), "rows")
+    ) is not None:
+        state.open_in_explain(screening.texts[clicked], int(clicked))
+with queue_tab:
+    review.outcome()
+    if not queue:
+        st.success("No flagged row awaits a decision.")
+    elif not isinstance(model, ChunkModel):
+        st.info("Decisions are logged for models with chunks. Pick one of those.")
+    elif queue_tab.open:
+        row = st.selectbox(
+            "Row", queue[:500], format_func=lambda at: f"{at + 1}. {screening.texts[at][:120]}"
+        )
+        record = build_explanation(picker.lens().read(screening.texts[row]))
+        widgets.verdict(record)
+        st.html(sentence_html(record))
+        review.decision_form(record, model.bundle, row)
+with drift_tab:
+    if screening.drift is None:
+        st.info("There is nothing to compare.")
+    else:
+        moved = ", ".join(screening.drift["measure"][screening.drift["drifted"]])
+        st.markdown(
+            f"These texts differ from the model's data in: {literal(moved)}."
+            if moved
+            else "These texts look like the model's data."
+        )
+        widgets.table(screening.drift)
+
+with st.container(horizontal=True):
+    widgets.download_csv(
+        screening.with_decisions(), "screened", "All rows with results (CSV)", "secondary"
+    )
+    st.download_button(
+        "Summary report (HTML)",
+        lambda: batch_report_html(screening.name, model, screening.for_report(), screening.drift),
+        "screening.html",
+        on_click="ignore",
+    )

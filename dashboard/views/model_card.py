@@ -1,0 +1,50 @@
+import pandas as pd
+import streamlit as st
+
+from dashboard import picker, widgets
+from dashboard.text import literal
+from qnlp_core.models.bundle import open_bundle
+from qnlp_core.studies.tables import score_table
+
+bundle = open_bundle(picker.chosen())
+card = bundle.card
+st.subheader(f"Model card: {literal(card.name)}")
+st.markdown(literal(card.summary))
+st.markdown(
+    f"**Intended use.** Sorting short texts like its training data into {literal(', '.join(bundle.manifest.classes))}, "
+    "for a person to review. It is not for trading, lending or any other decision without a person. It checks "
+    "no fact, can be wrong while confident, and claims no quantum advantage."
+)
+st.markdown(f"**Terms.** {literal(card.terms)}")
+widgets.table(pd.DataFrame([credit.model_dump() for credit in card.credits]))
+
+st.subheader("Scores")
+st.caption(
+    "Macro-F1 with its 95% interval. Test rows played no part in training or in any choice; dev rows guided choices."
+)
+tested = [score for score in card.scores if score.split == "test"]
+widgets.table(score_table({card.name: tested or card.scores, **card.baselines}))
+with st.expander("Accuracy and calibration error"):
+    widgets.table(
+        pd.DataFrame([score.model_dump(exclude={"macro_f1_interval"}) for score in card.scores])
+    )
+
+if card.behaviour:
+    st.subheader("Behaviour tests")
+    st.caption(
+        "Made-up, model-labelled sentences of known difficult kinds. They guided development, so this is not a held-out score."
+    )
+    widgets.table(pd.DataFrame(card.behaviour.items(), columns=["kind", "accuracy"]))
+if card.failures:
+    st.subheader("Known failures")
+    st.caption("Sentences of our own that this model gets wrong.")
+    widgets.table(pd.DataFrame([failure.model_dump() for failure in card.failures]))
+if card.axes:
+    st.subheader("What the axes track")
+    st.caption("For each axis, the property of a chunk that it correlates with most, on dev rows.")
+    widgets.table(
+        pd.DataFrame([{"axis": name, **axis.model_dump()} for name, axis in card.axes.items()])
+    )
+with st.expander("Recipe and hash"):
+    st.code(bundle.manifest.sha256, language=None, wrap_lines=True)
+    st.json(card.recipe)

@@ -1,0 +1,100 @@
+"""The Intervene page's tools, apart from poking a chunk."""
+
+import streamlit as st
+
+from dashboard import inspector, picker, state, widgets
+from dashboard.text import figure, literal
+from qnlp_core.explain.attention import paper_attributions, top20_share
+from qnlp_core.explain.explainer import build_explanation
+from qnlp_core.explain.flip import MAX_EDITS, smallest_flip
+from qnlp_core.explain.invariance import no_influence
+from qnlp_core.explain.reading import Reading
+from qnlp_core.explain.word_shares import word_shares
+from qnlp_core.figures.responses import word_bars
+from qnlp_core.figures.sentence import sentence_html
+from qnlp_core.figures.sphere import bloch_sphere
+from qnlp_core.figures.style import class_colours
+from qnlp_core.lens import Lens
+
+
+def _side_by_side(readings: dict[str, Reading]) -> None:
+    for column, (title, reading) in zip(st.columns(2, border=True), readings.items(), strict=True):
+        record = build_explanation(reading)
+        with column:
+            st.caption(literal(title))
+            widgets.headline(record.label, record.probabilities)
+            st.html(sentence_html(record))
+            widgets.chart(
+                bloch_sphere(record, reading.model.card.axes), title, data=reading.frame()
+            )
+
+
+def edit(lens: Lens, reading: Reading) -> None:
+    state.from_url("edit")
+    if state.get("edit of", reading.sentence.text) != reading.sentence.text:
+        state.put("edit", reading.sentence.text)
+    state.put("edit of", reading.sentence.text)
+    edited = st.text_input("Your edit", **state.bound("edit", reading.sentence.text))
+    state.to_url(edit=edited)
+    _side_by_side({"Before": reading, "After": lens.read(edited)})
+
+
+def compare(lens: Lens, reading: Reading) -> None:
+    state.from_url("other")
+    others = [
+        name
+        for name in picker.choices()
+        if name != picker.chosen() and not name.startswith("kernel-")
+    ]
+    name = st.selectbox(
+        "Compare with",
+        others,
+        format_func=picker.short_name,
+        **state.bound("other", others[-1], others),
+    )
+    state.to_url(other=name)
+    other = picker.lens(name)
+    st.caption(f"**Terms.** {literal(other.card.terms)}")
+    _side_by_side(
+        {
+            picker.short_name(picker.chosen()): reading,
+            f"{picker.short_name(name)} ": other.read(reading.sentence.text),
+        }
+    )
+
+
+def flip(lens: Lens, reading: Reading) -> None:
+    found = smallest_flip(reading)
+    if found is None:
+        st.info(
+            f"No {MAX_EDITS} reversals, negations or deletions that were tried change this verdict."
+        )
+        return
+    steps = [f"change “{old}” to “{new}”" if new else f"delete “{old}”" for old, new in found.edits]
+    st.success(literal(f"To make it {lens.classes[found.after.label]}, {' and '.join(steps)}."))
+    _side_by_side(
+        {"As typed": reading, "Edited, and run through the whole model again": found.after}
+    )
+
+
+def words(lens: Lens, reading: Reading) -> None:
+    label = lens.classes[reading.label]
+    shares = word_shares(reading, inspector.chunk_picker(reading), reading.label)
+    how = f"What each word adds to the score for {literal(label)}, against a nameless word in its place."
+    widgets.chart(word_bars(shares, class_colours(lens.classes)[label]), "words", how, shares)
+
+
+def paper(lens: Lens, reading: Reading) -> None:
+    frame = paper_attributions(reading, reading.label)
+    st.caption(
+        "The paper's a_t is attention times the arrow's height along the readout. Unlike the Shapley "
+        "values, it does not add up to the score. A channel's figure is the score lost when it is switched off."
+    )
+    widgets.table(frame)
+    widgets.download_csv(frame, "attributions")
+    first, second, third = st.columns(3)
+    first.metric("Top20Share of a_t", figure(top20_share(frame["a_t"].to_numpy())))
+    second.metric(
+        "Top20Share if all were equal", figure(top20_share(frame["a_t"].to_numpy() * 0 + 1))
+    )
+    third.metric("Influence of a masked chunk", f"{no_influence(reading):.1e}")

@@ -1,0 +1,111 @@
+"""A screened file, held in memory to be searched, filtered and reviewed."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import pandas as pd
+
+from qnlp_core.batch.rows import blocks, judge_rows, output_columns, output_rows
+from qnlp_core.errors import FileError, TextError
+from qnlp_core.files.labelled import class_name
+from qnlp_core.files.table import LABEL_NAMES, Table
+from qnlp_core.models.classifier import Classifier
+from qnlp_core.models.drift import drift, profile
+from qnlp_core.models.results import Verdict
+from qnlp_core.progress import Report, quiet
+
+DECISION = "decided"
+
+
+@dataclass(frozen=True)
+class Filter:
+    search: str = ""
+    column: str | None = None  # where to search; None for every column
+    classes: Sequence[str] = ()
+    flagged: bool = False
+    disagreeing: bool = False
+
+
+@dataclass(frozen=True)
+class Screening:
+    name: str
+    table: pd.DataFrame  # as `qnlp predict` writes it
+    texts: pd.Series
+    labels: pd.Series | None  # the file's own
+    drift: pd.DataFrame | None
+    decisions: dict[int, str] = field(default_factory=dict)  # by row
+
+    def with_decisions(self) -> pd.DataFrame:
+        column = pd.Series(self.decisions, self.table.index, dtype=object).fillna("")
+        return self.table.assign(**{DECISION: column})
+
+    def rows(self, wanted: Filter) -> pd.DataFrame:
+        frame = self.with_decisions()
+        if wanted.classes:
+            frame = frame[frame["predicted"].isin(wanted.classes)]
+        if wanted.flagged:
+            frame = frame[frame["needs_review"]]
+        if wanted.disagreeing and self.labels is not None:
+            labels = self.labels[frame.index]
+            frame = frame[
+                (labels != "") & (frame["predicted"] != "") & (labels != frame["predicted"])
+            ]
+        if wanted.search and len(frame):
+            cells = frame[[wanted.column]] if wanted.column else frame
+            found = cells.apply(
+                lambda c: c.astype(str).str.contains(wanted.search, case=False, regex=False)
+            )
+            frame = frame[found.any(axis=1)]
+        return frame
+
+    def queue(self) -> list[int]:
+        """The flagged rows that have a verdict and await a decision."""
+        waiting = self.table.index[self.table["needs_review"] & (self.table["error"] == "")]
+        return [row for row in waiting if row not in self.decisions]
+
+    def class_mix(self, classes: Sequence[str]) -> dict[str, float]:
+        counts = self.table["predicted"].value_counts().reindex(classes, fill_value=0)
+        return (counts / max(1, counts.sum())).to_dict()
+
+    def for_display(self, rows: pd.DataFrame) -> pd.DataFrame:
+        """The text and the verdict first, however many columns the file has."""
+        first = [self.texts.name, "predicted", "needs_review", DECISION]
+        return rows[[*first, *(name for name in rows.columns if name not in first)]]
+
+    def for_report(self) -> pd.DataFrame:
+        frame = self.table[["predicted", "needs_review", "error", "review_reason"]]
+        frame = frame.assign(text=self.texts, decision=self.with_decisions()[DECISION])
+        return frame if self.labels is None else frame.assign(label=self.labels)
+
+    def examples(self) -> pd.DataFrame | None:
+        """The rows that the file itself labels."""
+        if self.labels is None:
+            return None
+        return pd.DataFrame({"text": self.texts, "label": self.labels})[self.labels != ""]
+
+
+def screen(table: Table, model: Classifier, report: Report = quiet) -> Screening:
+    column, total = table.text_column(), sum(1 for _ in table)
+    if not total:
+        raise FileError(f"{table.path.name} has a header but no rows.")
+    rows: list[list[object]] = []
+    verdicts: list[Verdict | TextError] = []
+    for block in blocks(table):
+        verdicts += (judged := judge_rows(model, block, column))
+        rows += output_rows(block, judged, model.classes)
+        report("Screening", len(rows), total)
+    frame = pd.DataFrame(rows, columns=output_columns(table, model.classes, DECISION))
+    label = table.find(LABEL_NAMES)
+    labels = None if label is None else frame.iloc[:, label].map(class_name)
+    if labels is not None and not labels.isin(model.classes).any():
+        labels = None  # a column of topics, say, which no verdict can agree with
+    trained, seen = model.card.profile, profile(verdicts, model.classes)
+    moved = drift(trained, seen) if trained and seen else None
+    return Screening(table.path.name, frame, frame.iloc[:, column], labels, moved)
+
+
+def screen_sentences(sentences: Sequence[str], model: Classifier) -> Screening:
+    rows = "".join(f"{json.dumps({'text': sentence})}\n" for sentence in sentences)
+    return screen(Table(Path("pasted text.jsonl"), rows.encode()), model)

@@ -1,0 +1,74 @@
+"""`qnlp predict` and `qnlp evaluate`."""
+
+import json
+import sys
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from qnlp_core.cli import terminal
+from qnlp_core.cli.terminal import AsJson, Device, LabelColumn, Model, TextColumn, show, tell
+
+File = Annotated[Path, Argument(help="A CSV, TSV, Excel, JSON Lines or text file.")]
+
+
+def predict(
+    file: File,
+    model: Model = "default",
+    output: Annotated[Path | None, Option(help="Write the CSV here; a killed run resumes.")] = None,
+    text_column: TextColumn = None,
+    workers: Annotated[
+        int | None, Option(min=1, max=256, help="Processes; one a core if unset.")
+    ] = None,
+    scheduler: Annotated[str | None, Option(help="The address of a Dask scheduler.")] = None,
+    device: Device = "cpu",
+) -> None:
+    """Judge every row of a file, and write it back as CSV with the results."""
+    from qnlp_core.batch.stream import Prediction
+    from qnlp_core.files.table import Table
+
+    prediction = Prediction(Table(file, text_column=text_column), model, device, workers, scheduler)
+    with terminal.progress() as report:
+        if output:
+            prediction.write(output, report)
+            tell(f"Wrote {output}.")
+        else:
+            sys.stdout.buffer.writelines(piece for _, piece in prediction.pieces(report))
+
+
+def evaluate(
+    file: File,
+    model: Model = "default",
+    split: Annotated[str | None, Option(help="Only the rows of this split, such as test.")] = None,
+    text_column: TextColumn = None,
+    label_column: LabelColumn = None,
+    device: Device = "cpu",
+    as_json: AsJson = False,
+) -> None:
+    """Score a model on a labelled file."""
+    from qnlp_core.files.labelled import read_labelled
+    from qnlp_core.files.table import Table
+    from qnlp_core.models import evaluation
+    from qnlp_core.models.loading import load_model
+
+    table, loaded = Table(file, text_column=text_column), load_model(model, device)
+    result = evaluation.evaluate(loaded, read_labelled(table, split, label_column, loaded.classes))
+    summary = result.summary()
+    if result.errors:
+        tell(f"{result.errors} row(s) got no verdict and are left out; qnlp predict says why.")
+    if as_json:
+        print(json.dumps(summary))
+        return
+    show(f"rows      {summary['rows']}\naccuracy  {summary['accuracy']:.3f}")
+    show(
+        "macro-F1  {:.3f}  (95%: {:.3f} to {:.3f})".format(
+            summary["macro_f1"], *summary["macro_f1_interval"]
+        )
+    )
+    show(f"ECE       {summary['ece']:.3f}")
+    if summary["unflagged_accuracy"] is not None:
+        show(
+            f"unflagged {summary['unflagged_share']:.1%} of rows, {summary['unflagged_accuracy']:.1%} right"
+        )
+    terminal.show_table(result.class_table())

@@ -1,0 +1,152 @@
+"""`qnlp explain` and `qnlp circuits`."""
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+from typer import Option
+
+from qnlp_core.backends.options import EXACT, FREE, NEXUS, Sampling, Spending
+from qnlp_core.cli.terminal import AsJson, Model, Text, progress, read_text, show, tell
+from qnlp_core.errors import OptionError
+
+if TYPE_CHECKING:
+    from qnlp_core.explain.record import Explanation
+
+Shots = Annotated[int, Option(help="Shots for each chunk in each of the three bases.")]
+Timeout = Annotated[float, Option(min=0, help="Seconds to wait for a Nexus job.")]
+
+
+def _show(record: "Explanation") -> None:
+    show(record.text.strip())
+    show(f"  {record.reason}")
+    spread = record.uncertainty
+    for name, value in record.probabilities.items():
+        ends = "  (95%: {:.1%} to {:.1%})".format(*spread.probabilities[name]) if spread else ""
+        show(f"  {name:<10}{value:7.1%}{ends}")
+    for doubt in record.review_reasons:
+        show(f"  Needs review: {doubt}")
+    show(f"  Shares of the score for {record.score.target}:")
+    show(f"  {record.score.baseline:+8.3f}  baseline")
+    for chunk in record.chunks:
+        vector = ", ".join(f"{value:+.2f}" for value in chunk.bloch)
+        kept = f"  [{chunk.kept:.1%} of shots kept]" if chunk.kept < 1 else ""
+        show(
+            f"  {chunk.attribution:+8.3f}  ({vector})  {chunk.type:<6} {' '.join(chunk.text.split())}{kept}"
+        )
+    show(f"  {record.score.value:+8.3f}  score")
+    if shots := record.measurement:
+        show(
+            f"  Measured on {record.backend}; {shots.hqc:,.1f} HQC at the prices of {shots.device}."
+        )
+
+
+def spending_for(
+    max_hqc: float | None, yes: bool, timeout: float, note: dict[str, Any]
+) -> Spending:
+    def confirm(cost: float, programs: int) -> bool:
+        tell(f"This job has {programs} program(s) and costs {cost:,.2f} HQC.")
+        if not yes and not sys.stdin.isatty():
+            raise OptionError("Not submitted: there is no terminal to confirm on. Add --yes.")
+        return yes or typer.confirm("Submit it?", err=True)
+
+    return Spending(max_hqc, confirm, timeout, note)
+
+
+def run_explain(
+    note: dict[str, Any], spending: Spending, as_json: bool, report: Path | None = None
+) -> None:
+    """`note` holds the text, model, target and sampling: all that a saved job needs to run again."""
+    import qnlp_core
+    from qnlp_core.lens import Lens
+
+    lens, records = qnlp_core.load(note["model"]), []
+    if not isinstance(lens, Lens):
+        from qnlp_core.cli.kernel import explain_kernel
+
+        return explain_kernel(lens, note, as_json, report)
+    with progress() as bar:
+        for record in lens.explain_each(
+            note["text"], note["target"], spending, bar, **note["sampling"]
+        ):
+            records.append(record)
+            print(record.to_json()) if as_json else _show(record)
+    if not as_json:
+        tell(f"Model {lens.name}. {lens.card.terms}")
+    if report:
+        from qnlp_core.audit.report import report_html
+        from qnlp_core.audit.store import keep
+        from qnlp_core.files.atomic import write_text
+
+        write_text(report, report_html(records, lens.card))
+        keep(lens.model.bundle)
+        tell(f"Wrote {report}.")
+    return None
+
+
+def explain(
+    text: Text,
+    model: Model = "default",
+    target: Annotated[str | None, Option(help="The class to explain, if not the verdict.")] = None,
+    backend: Annotated[
+        str, Option(help=f"Free: {', '.join(FREE)}. Paid: {', '.join(NEXUS)}.")
+    ] = EXACT,
+    shots: Shots = 1000,
+    seed: int = 0,
+    noise: Annotated[float, Option(help="A factor on a noisy emulator's error rates.")] = 1.0,
+    mitigate: Annotated[bool, Option(help="Correct for readout error.")] = True,
+    adaptive: Annotated[
+        float | None,
+        Option(help="Stop taking shots once the verdict has this confidence, such as 0.99."),
+    ] = None,
+    max_hqc: Annotated[float | None, Option(help="The most that a paid run may cost.")] = None,
+    yes: Annotated[bool, Option("--yes", help="Agree to any cost within --max-hqc.")] = False,
+    timeout: Timeout = 3600,
+    as_json: AsJson = False,
+    report: Annotated[Path | None, Option(help="Also write an HTML report here.")] = None,
+) -> None:
+    """Explain each sentence of a text."""
+    from qnlp_core.language.text import MAX_TEXT_CHARACTERS, check_text
+    from qnlp_core.models.bundle import portable_name
+
+    sampling = Sampling(backend, shots, seed, noise, mitigate, adaptive)
+    text = check_text(read_text(text), MAX_TEXT_CHARACTERS, "text")
+    note = {
+        "text": text,
+        "model": portable_name(model),
+        "target": target,
+        "sampling": vars(sampling),
+    }
+    run_explain(note, spending_for(max_hqc, yes, timeout, note), as_json, report)
+
+
+def circuits(
+    text: Text,
+    model: Model = "default",
+    device: Annotated[str, Option(help="H2-1, H2-2 or H1-1.")] = "H2-1",
+    kind: Annotated[str, Option("--format", help="qasm, qir or json.")] = "qasm",
+    shots: Shots = 1000,
+    output: Annotated[
+        Path | None, Option(help="A folder for the programs and their index.")
+    ] = None,
+) -> None:
+    """Compile and pack a text's circuits for a device, and say what they cost."""
+    from qnlp_core.backends.export import export_programs
+    from qnlp_core.files.atomic import write_text
+    from qnlp_core.lens import Lens
+    from qnlp_core.models.loading import load_chunk_model
+
+    Sampling("shots", shots)
+    lens = Lens(load_chunk_model(model))
+    readings = lens.read_all(lens.sentences(read_text(text)))
+    parts = [(r.subject, r.texts) for r in readings]
+    exported = export_programs(parts, shots, device, kind)
+    for line in exported.summary():
+        tell(line)
+    if output is None:
+        print(exported.joined())
+        return
+    for name, content in exported.files().items():
+        write_text(output / name, content)
+    tell(f"Wrote {len(exported.programs)} program(s) and index.json to {output}.")

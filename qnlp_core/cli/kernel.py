@@ -1,0 +1,128 @@
+"""`qnlp kernel`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+from typer import Argument, Option
+
+from qnlp_core.backends.options import EXACT, Sampling
+from qnlp_core.cli.studies import Data, Output, emit
+from qnlp_core.cli.terminal import LabelColumn, TextColumn, progress, show, show_table, tell
+from qnlp_core.errors import OptionError, first_problem
+
+if TYPE_CHECKING:
+    from qnlp_core.kernels.model import KernelModel
+
+kernel = typer.Typer(help="The second paper: quantum kernels and the VQC.", no_args_is_help=True)
+
+
+def explain_kernel(
+    model: "KernelModel", note: dict[str, Any], as_json: bool, report: Path | None
+) -> None:
+    if report or note["target"] or note["sampling"]["backend"] != EXACT:
+        raise OptionError(
+            f"{model.name} is a kernel model, which takes no --report, --target or --backend."
+        )
+    found = model.explain(note["text"])
+    if as_json:
+        print(found.to_json())
+        return
+    show(f"{found.text}\n  {found.label.capitalize()}, {found.probabilities[found.label]:.1%}")
+    for doubt in found.review_reasons:
+        show(f"  Needs review: {doubt}")
+    show_table(found.movers())
+    tell(f"Model {model.name}. {model.card.terms}")
+
+
+@kernel.command()
+def train(
+    file: Annotated[Path, Argument(help="A labelled file.")],
+    output: Annotated[Path, Option(help="The folder for the new bundle.")],
+    classes: Annotated[
+        str | None, Option(help="Use only these labels, with commas between.")
+    ] = None,
+    reduction: Annotated[str, Option(help="supervised, or pca as in the paper.")] = "supervised",
+    features: Annotated[int, Option(help="One qubit each.")] = 6,
+    haar_levels: int = 0,
+    entanglement: Annotated[str, Option(help="linear or full.")] = "linear",
+    classifier: Annotated[
+        str, Option(help="qsvc, vqc, or svm for a classical RBF kernel.")
+    ] = "qsvc",
+    bandwidth: Annotated[float, Option(help="The angles' standard deviation, in radians.")] = 0.3,
+    backend: Annotated[str, Option(help="exact, shots or an emulator.")] = EXACT,
+    shots: int = 1000,
+    seed: int = 0,
+    rows: Annotated[int | None, Option(min=2, help="Train on at most this many.")] = None,
+    split: Annotated[str, Option(help="The split to report on.")] = "dev",
+    credit: Annotated[str, Option(help="Who labelled the data, for the model's card.")] = "",
+    licence: Annotated[str, Option(help="The data's licence, for the model's card.")] = "",
+    text_column: TextColumn = None,
+    label_column: LabelColumn = None,
+) -> None:
+    """Train a kernel model, and score it beside its baselines."""
+    from pydantic import ValidationError
+
+    from qnlp_core.files.labelled import class_name, read_labelled
+    from qnlp_core.files.table import Table
+    from qnlp_core.kernels.design import Design
+    from qnlp_core.models.card import Card, Credit
+
+    settings = {
+        "reduction": reduction,
+        "features": features,
+        "haar_levels": haar_levels,
+        "seed": seed,
+    }
+    settings |= {"entanglement": entanglement, "classifier": classifier, "bandwidth": bandwidth}
+    try:
+        design, sampling = Design.model_validate(settings), Sampling(backend, shots, seed)
+    except ValidationError as error:
+        raise OptionError(f"{first_problem(error)}.") from error
+    labelled = read_labelled(Table(file, text_column=text_column), label_column=label_column)
+    if classes:
+        labelled = labelled[labelled["label"].isin(map(class_name, classes.split(",")))]
+
+    from qnlp_core.kernels.training import Rows, train_kernel_model
+    from qnlp_core.studies.tables import score_table
+
+    card = Card(
+        name=output.resolve().name,
+        summary=f"A {features}-qubit {classifier.upper()} on {reduction} features, trained on {file.name}.",
+        terms=f"Those of its data: {licence}." if licence else "Those of its data.",
+        credits=[Credit(data=file.name, credit=credit, licence=licence)],
+    )
+    if "-NC" in licence:
+        card = card.model_copy(update={"terms": f"Non-commercial use only ({licence})."})
+    with progress() as report:
+        model = train_kernel_model(
+            Rows.of(file.name, labelled, split, rows), design, output, card, sampling, report
+        )
+    show_table(score_table({model.name: model.card.scores, **model.card.baselines}))
+    tell(f"Wrote {output}. Use it with --model.")
+
+
+@kernel.command()
+def reproduce(
+    data: Data = Path(),
+    size: Annotated[str, Option(help="paper, full or both.")] = "both",
+    seeds: Annotated[int, Option(min=1)] = 3,
+    output: Output = None,
+) -> None:
+    """Rebuild Tables I to V from airline_tweets.csv and bengali.csv."""
+    if size not in ("paper", "full", "both"):
+        raise OptionError("The size must be paper, full or both.")
+    from qnlp_core.files.labelled import read_labelled
+    from qnlp_core.files.table import Table
+    from qnlp_core.studies.kernel_paper import kernel_tables
+
+    files = {"tweets": "airline_tweets.csv", "bengali": "bengali.csv"}
+    frames = {
+        name: read_labelled(Table(data / file)).query("label != 'neutral'")
+        for name, file in files.items()
+    }
+    with progress() as report:
+        tables = kernel_tables(
+            frames, ["paper", "full"] if size == "both" else [size], seeds, report
+        )
+    emit(tables, output)

@@ -1,0 +1,74 @@
+"""What the commands share: common options, input, and output that is safe for a terminal."""
+
+import re
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from qnlp_core.language.text import MAX_TEXT_CHARACTERS
+from qnlp_core.progress import Report
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Text = Annotated[str, typer.Argument(help="The text, or - to read standard input.")]
+Model = Annotated[str, typer.Option(help="A shipped model's name, or a bundle's folder.")]
+Device = Annotated[str, typer.Option(help="The torch device, such as cpu or cuda.")]
+TextColumn = Annotated[str | None, typer.Option(help="The column that holds the text.")]
+LabelColumn = Annotated[str | None, typer.Option(help="The column that holds the labels.")]
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+def read_text(text: str) -> str:
+    if text != "-":
+        return text
+    # Enough to pass the limit, whatever the characters, and no more.
+    typed = sys.stdin.buffer.read(4 * MAX_TEXT_CHARACTERS + 8).decode(
+        "utf-8-sig", "surrogateescape"
+    )
+    return typed.removesuffix("\n").removesuffix("\r")
+
+
+def show(text: str) -> None:
+    """A result. Control characters in a user's text would steer the terminal."""
+    print(_CONTROL.sub(" ", text))
+
+
+def tell(text: str) -> None:
+    """A message."""
+    print(_CONTROL.sub(" ", text), file=sys.stderr)
+
+
+def show_table(frame: "pd.DataFrame") -> None:
+    show(frame.to_string(index=False, float_format="{:.3f}".format, na_rep="-"))
+
+
+@contextmanager
+def progress() -> Iterator[Report]:
+    """A bar on a terminal; elsewhere a line for each tenth of a long task."""
+    from rich.console import Console
+    from rich.progress import Progress
+
+    console, last = Console(stderr=True), ("", 0)
+    bar = Progress(console=console, transient=True, redirect_stdout=False)
+    row = bar.add_task("", total=None)
+
+    def report(task: str, done: int, total: int) -> None:
+        nonlocal last
+        if console.is_terminal:
+            bar.update(row, description=task, completed=done, total=total)
+            bar.start()
+        elif (now := (task, 10 * done // max(total, 1))) != last and (done < total or last[0]):
+            tell(f"{task}: {done:,} of {total:,}")
+            last = now
+
+    try:
+        yield report
+    finally:
+        if console.is_terminal:
+            bar.stop()

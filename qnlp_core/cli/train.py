@@ -1,0 +1,58 @@
+"""`qnlp train`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from qnlp_core.cli.terminal import Device, LabelColumn, TextColumn, progress, show, tell
+
+
+def train(
+    source: Annotated[
+        str,
+        Argument(
+            metavar="RECIPE_OR_FILE", help="A recipe's name or .toml file, or a labelled file."
+        ),
+    ],
+    output: Annotated[Path, Option(help="The folder for the new bundle.")],
+    start_from: Annotated[
+        str | None, Option("--from", help="Start from this model's weights.")
+    ] = None,
+    data: Annotated[Path | None, Option(help="The folder of a recipe's data files.")] = None,
+    work: Annotated[Path | None, Option(help="Where checkpoints and the teacher are kept.")] = None,
+    epochs: Annotated[int | None, Option(min=1)] = None,
+    seed: Annotated[int | None, Option(min=0)] = None,
+    text_column: TextColumn = None,
+    label_column: LabelColumn = None,
+    device: Device = "cpu",
+) -> None:
+    """Train a model. Run the same command again to resume after a kill."""
+    from qnlp_core.training.recipe import find_recipe, read_recipe, recipe_for_file
+
+    path = find_recipe(source)
+    if path:
+        recipe, folder = read_recipe(path), path.parent if source.endswith(".toml") else Path()
+    else:
+        recipe = recipe_for_file(
+            Path(source), output.resolve().name, start_from is not None, text_column, label_column
+        )
+        folder = Path()
+    changes = {
+        name: value for name, value in {"epochs": epochs, "seed": seed}.items() if value is not None
+    }
+    schedule = recipe.schedule.model_copy(update=changes)
+    recipe = recipe.model_copy(
+        update={"schedule": schedule, "start_from": start_from or recipe.start_from}
+    )
+
+    from qnlp_core.models.loading import check_device
+    from qnlp_core.training import train as training
+
+    with progress() as report:
+        model = training.train(recipe, output, data or folder, work, check_device(device), report)
+    for score in model.card.scores:
+        show(
+            f"{score.data} {score.split}: accuracy {score.accuracy:.3f}, macro-F1 {score.macro_f1:.3f} on {score.rows} rows"
+        )
+    tell(f"Wrote {output}. Use it with --model.")

@@ -1,0 +1,120 @@
+"""The Bloch sphere. One figure holds many arrows, since each 3D figure takes a WebGL context."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import plotly.graph_objects as go
+
+from qnlp_core.explain.record import Explanation, Vector
+from qnlp_core.explain.uncertainty import Z95
+from qnlp_core.figures.style import GUIDE, chunk_label, plain, series_colour
+from qnlp_core.models.card import Axis
+
+MAX_LABELLED = 12
+_GAP = [[np.nan] * 3]
+
+
+def _trace(points: Any, **style: Any) -> dict[str, Any]:
+    rows = [
+        [None if np.isnan(v) else round(v, 4) for v in p]
+        for p in np.asarray(points, float).tolist()
+    ]
+    x, y, z = map(list, zip(*rows, strict=True))
+    plain_style = {"type": "scatter3d", "mode": "lines", "showlegend": False, "hoverinfo": "skip"}
+    return plain_style | {"x": x, "y": y, "z": z} | style
+
+
+def _globe(axes: Mapping[str, Axis]) -> list[dict[str, Any]]:
+    turn = np.linspace(0, 2 * np.pi, 49)
+    ring = np.stack([np.cos(turn), np.sin(turn), 0 * turn], axis=1)
+    lines = [np.roll(ring, shift, axis=1) for shift in range(3)]
+    lines += [np.array([-unit, unit]) for unit in np.eye(3)]
+    ends, names = [], []
+    for name, unit in zip("xyz", np.eye(3), strict=True):
+        axis, reach = axes.get(name), 1.15 if name == "z" else 1.25
+        ends += [reach * unit, -reach * unit]
+        names += (
+            [f"+{name} {plain(axis.high)}", f"−{name} {plain(axis.low)}"]
+            if axis
+            else [f"+{name}", ""]
+        )
+    return [
+        _trace(
+            np.concatenate([part for line in lines for part in (line, _GAP)]),
+            line={"color": GUIDE, "width": 2},
+        ),
+        _trace(ends, mode="text", text=names, textposition="middle center", textfont={"size": 12}),
+    ]
+
+
+def _arrow(tip: Vector) -> Any:
+    """A shaft and four barbs, as one line."""
+    end = np.array(tip)
+    length = max(float(np.linalg.norm(end)), 1e-9)
+    across = np.linalg.svd(end[None])[2][1:]
+    back, size = end / length, min(0.09, length / 2)
+    barbs = [[end - size * back + 0.4 * size * side, end] for side in (*across, *-across)]
+    return np.concatenate([[np.zeros(3), end], *barbs, _GAP])
+
+
+def sphere(
+    vectors: Sequence[Vector],
+    names: Sequence[str],
+    axes: Mapping[str, Axis],
+    labelled: Sequence[int] | None = None,
+    faint: Sequence[Vector] = (),
+    errors: Sequence[Vector] | None = None,
+) -> go.Figure:
+    """`faint` are dotted arrows to compare with, and `errors` draw 95% bars."""
+    chosen = range(min(len(vectors), MAX_LABELLED)) if labelled is None else labelled
+    traces = _globe(axes)
+    others = [_arrow(vector) for at, vector in enumerate(vectors) if at not in chosen]
+    if others:
+        traces.append(_trace(np.concatenate(others), line={"color": GUIDE, "width": 2}))
+    for at, vector in enumerate(faint[:MAX_LABELLED]):
+        traces.append(
+            _trace(_arrow(vector), line={"color": series_colour(at), "width": 3, "dash": "dot"})
+        )
+    for at in chosen:
+        colour, name, vector = series_colour(at), chunk_label(at, names[at], 36), vectors[at]
+        traces.append(
+            _trace(_arrow(vector), name=name, showlegend=True, line={"color": colour, "width": 7})
+        )
+        bars = {
+            f"error_{axis}": {"array": [Z95 * error], "color": colour, "thickness": 2}
+            for axis, error in zip("xyz", errors[at] if errors else (), strict=False)
+        }
+        tip = {
+            "mode": "text",
+            "text": [f"<b>{at + 1}</b>"],
+            "textfont": {"color": colour, "size": 15},
+        }
+        place = ", ".join(f"{value:+.2f}" for value in vector)
+        traces.append(
+            _trace([vector], hovertext=f"{name}<br>({place})", hoverinfo="text", **tip, **bars)
+        )
+    hidden = {"visible": False, "range": [-1.45, 1.45]}
+    camera = {"eye": {"x": 0.85, "y": 0.62, "z": 0.36}}
+    layout = {
+        "scene": {
+            "xaxis": hidden,
+            "yaxis": hidden,
+            "zaxis": hidden,
+            "aspectmode": "cube",
+            "camera": camera,
+        },
+        "height": 420 + 20 * len(chosen),
+        "margin": {"l": 0, "r": 0, "t": 0, "b": 20 * len(chosen) + 10},
+        "legend": {"x": 0, "y": 0, "yanchor": "top"},
+        "uirevision": "sphere",
+    }
+    return go.Figure(traces, layout)
+
+
+def bloch_sphere(
+    record: Explanation, axes: Mapping[str, Axis], faint: Sequence[Vector] = ()
+) -> go.Figure:
+    chunks = record.chunks
+    vectors, names = [chunk.bloch for chunk in chunks], [chunk.text for chunk in chunks]
+    return sphere(vectors, names, axes, record.strongest(MAX_LABELLED), faint, record.bloch_errors)

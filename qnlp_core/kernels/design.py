@@ -1,0 +1,22 @@
+"""The settings of a kernel model. This loads no torch, so a bad one is refused at once."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from qnlp_core.circuits.gates import MAX_QUBITS
+from qnlp_core.language.rules import Frozen
+
+MAX_LEVELS = 5
+
+
+class Design(Frozen):
+    reduction: Literal["pca", "supervised"] = "supervised"
+    features: int = Field(6, ge=1, le=MAX_QUBITS)
+    haar_levels: int = Field(0, ge=0, le=MAX_LEVELS)
+    entanglement: Literal["linear", "full"] = "linear"
+    reps: int = Field(2, ge=1, le=6)
+    classifier: Literal["qsvc", "vqc", "svm"] = "qsvc"  # svm: an RBF kernel on the same features
+    bandwidth: float = Field(0.3, gt=0, le=10)
+    C: float = Field(1.0, gt=0, le=1000)
+    seed: int = Field(0, ge=0, lt=2**32)

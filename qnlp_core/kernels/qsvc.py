@@ -1,0 +1,60 @@
+"""An SVM on the precomputed quantum kernel. The paper's QSVC is the same mathematics."""
+
+from collections.abc import Iterator
+from typing import Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.svm import SVC
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from qnlp_core.backends.options import Sampling
+from qnlp_core.circuits.gates import Floats
+from qnlp_core.kernels.kernel import FeatureMap, check_rows
+from qnlp_core.progress import Report, quiet
+
+
+class QSVC(ClassifierMixin, BaseEstimator):
+    """Each feature is an angle on a qubit of its own. `sampling` picks a backend other than exact."""
+
+    def __init__(
+        self,
+        C: float = 1.0,
+        entanglement: str = "linear",
+        reps: int = 2,
+        sampling: Sampling | None = None,
+        report: Report | None = None,
+    ) -> None:
+        self.C = C
+        self.entanglement = entanglement
+        self.reps = reps
+        self.sampling = sampling
+        self.report = report
+
+    def _kernel(self, x: Floats, y: Floats | None = None) -> Floats:
+        feature_map = FeatureMap(self.entanglement, self.reps)
+        return feature_map.measured_kernel(x, y, self.sampling or Sampling(), self.report or quiet)
+
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        rows, y = validate_data(self, X, y, dtype=np.float64)
+        check_rows(len(rows), self.sampling or Sampling())
+        self.svm_ = SVC(C=self.C, kernel="precomputed").fit(self._kernel(rows), y)
+        self.classes_, self.support_vectors_ = self.svm_.classes_, rows[self.svm_.support_]
+        return self
+
+    def _against_training(self, X: ArrayLike) -> Iterator[Floats]:
+        """In blocks, and computed only for the support vectors, since the rest have no weight."""
+        check_is_fitted(self)
+        rows = validate_data(self, X, dtype=np.float64, reset=False)
+        for at in range(0, len(rows), 2000):
+            found = self._kernel(rows[at : at + 2000], self.support_vectors_)
+            matrix = np.zeros((len(found), self.svm_.shape_fit_[0]))
+            matrix[:, self.svm_.support_] = found
+            yield matrix
+
+    def decision_function(self, X: ArrayLike) -> Floats:
+        return np.concatenate([self.svm_.decision_function(k) for k in self._against_training(X)])
+
+    def predict(self, X: ArrayLike) -> NDArray[np.generic]:
+        return np.concatenate([self.svm_.predict(k) for k in self._against_training(X)])

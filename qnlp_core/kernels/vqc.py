@@ -1,0 +1,136 @@
+"""The variational quantum classifier: the feature map, RealAmplitudes, and Adam."""
+
+from typing import Self
+
+import numpy as np
+import torch
+from numpy.typing import ArrayLike, NDArray
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils import Tags
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted, validate_data
+from torch import Tensor
+
+from qnlp_core.backends.backend import Request
+from qnlp_core.backends.options import EXACT, Sampling
+from qnlp_core.circuits.gates import Circuit, Floats, Shape
+from qnlp_core.circuits.pauli import real_amplitudes_gates
+from qnlp_core.circuits.statevector import state_vectors
+from qnlp_core.errors import OptionError
+from qnlp_core.kernels.kernel import FeatureMap
+from qnlp_core.progress import Report, quiet
+
+BATCH = 256
+
+
+def outcome_chances(states: Tensor, weights: Tensor) -> Tensor:
+    """After the ansatz, by the number that the bits spell with qubit 0 last, as in Qiskit."""
+    qubits = states.shape[1].bit_length() - 1
+    gates = real_amplitudes_gates(qubits, len(weights) // qubits - 1)
+    final = torch.view_as_real(state_vectors(gates, qubits, weights[None], states))
+    return final.square().sum(-1).index_select(1, _reversed_bits(qubits))
+
+
+def _reversed_bits(qubits: int) -> Tensor:
+    return torch.arange(2**qubits).reshape([2] * qubits).permute(*reversed(range(qubits))).ravel()
+
+
+def class_chances(outcomes: Tensor, classes: int) -> Tensor:
+    """An outcome's class is its number modulo the classes: Qiskit's rule."""
+    owners = torch.arange(outcomes.shape[1]) % classes
+    return outcomes.new_zeros(len(outcomes), classes).index_add(1, owners, outcomes)
+
+
+def loss(states: Tensor, labels: Tensor, weights: Tensor, classes: int) -> Tensor:
+    chances = class_chances(outcome_chances(states, weights), classes)
+    return torch.nn.functional.nll_loss(chances.clamp_min(1e-12).log(), labels)
+
+
+def vqc_circuit(encoding: Circuit, weights: Floats) -> Circuit:
+    """The feature map's circuit, followed by the ansatz."""
+    qubits = encoding.shape.outputs
+    ansatz = real_amplitudes_gates(len(qubits), len(weights) // len(qubits) - 1)
+    gates = (*encoding.shape.gates, *(gate.placed(qubits, len(encoding.angles)) for gate in ansatz))
+    return Circuit(
+        Shape(len(qubits), gates, qubits[::-1]), np.concatenate([encoding.angles, weights])
+    )
+
+
+class VQC(ClassifierMixin, BaseEstimator):
+    """It trains on exact gradients. `sampling` picks the backend on which it then predicts."""
+
+    def __init__(
+        self,
+        entanglement: str = "linear",
+        reps: int = 2,
+        ansatz_reps: int = 3,
+        steps: int = 150,
+        learning_rate: float = 0.1,
+        random_state: int | None = 0,
+        sampling: Sampling | None = None,
+        report: Report | None = None,
+    ) -> None:
+        self.entanglement = entanglement
+        self.reps = reps
+        self.ansatz_reps = ansatz_reps
+        self.steps = steps
+        self.learning_rate = learning_rate
+        self.random_state = random_state
+        self.sampling = sampling
+        self.report = report
+
+    @property
+    def _feature_map(self) -> FeatureMap:
+        return FeatureMap(self.entanglement, self.reps)
+
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        rows, y = validate_data(self, X, y, dtype=np.float64)
+        check_classification_targets(y)
+        self.classes_, labels = np.unique(y, return_inverse=True)
+        if len(self.classes_) > 2 ** rows.shape[1]:
+            raise OptionError(
+                f"{rows.shape[1]} feature(s) give too few outcomes for {len(self.classes_)} classes."
+            )
+        rng = np.random.default_rng(self.random_state)
+        start = rng.uniform(-np.pi, np.pi, rows.shape[1] * (self.ansatz_reps + 1))
+        weights, states = torch.tensor(start, requires_grad=True), self._feature_map.states(rows)
+        optimiser = torch.optim.Adam([weights], self.learning_rate)
+        for step in range(self.steps):
+            optimiser.param_groups[0]["lr"] = self.learning_rate * (1 - step / self.steps)
+            batch = rng.choice(len(rows), min(BATCH, len(rows)), replace=False)
+            optimiser.zero_grad()
+            loss(states[batch], torch.tensor(labels[batch]), weights, len(self.classes_)).backward()
+            optimiser.step()
+            (self.report or quiet)("Training the VQC", step + 1, self.steps)
+        self.weights_ = weights.detach().numpy()
+        return self
+
+    def predict_proba(self, X: ArrayLike) -> Floats:
+        check_is_fitted(self)
+        rows = validate_data(self, X, dtype=np.float64, reset=False)
+        outcomes = outcome_chances(self._feature_map.states(rows), torch.tensor(self.weights_))
+        if (sampling := self.sampling) and sampling.backend != EXACT:
+            pairs = zip(rows, outcomes.numpy(), strict=True)
+            requests = [
+                Request(
+                    vqc_circuit(self._feature_map.circuit(row), self.weights_),
+                    "z",
+                    sampling.shots,
+                    exact,
+                )
+                for row, exact in pairs
+            ]
+            counts = sampling.open().run(
+                requests, np.random.default_rng(sampling.seed), self.report or quiet
+            )
+            outcomes = torch.tensor(np.array(counts) / sampling.shots)
+        return class_chances(outcomes, len(self.classes_)).numpy()
+
+    def predict(self, X: ArrayLike) -> NDArray[np.generic]:
+        chances = self.predict_proba(X)
+        return self.classes_[chances.argmax(1)]
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.poor_score = True  # on features that were not scaled to angles
+        return tags

@@ -1,0 +1,133 @@
+"""Do the attributions predict what the model does when its input is changed?"""
+
+import copy
+from collections.abc import Callable, Sequence
+
+import numpy as np
+import pandas as pd
+import torch
+
+from qnlp_core.circuits.gates import Floats
+from qnlp_core.explain.attention import attention_attribution
+from qnlp_core.explain.interventions import FAMILIES, BlochScale, Deletion
+from qnlp_core.explain.invariance import no_influence, rewrite_discrepancy
+from qnlp_core.explain.reading import Reading, softmax
+from qnlp_core.explain.responses import Responses, metrics_table, respond_each
+from qnlp_core.language.chunks import Sentence
+from qnlp_core.models.chunk_model import ChunkModel
+from qnlp_core.models.network import ANSATZE, HEADS, Network
+from qnlp_core.progress import Report, quiet
+from qnlp_core.studies.tables import Tables
+
+_SHARES = (0.2, 0.4, 0.6, 0.8)
+
+
+def untrained(model: ChunkModel) -> ChunkModel:
+    """The same reader and architecture, with every weight as it was before training."""
+    fresh, settings = copy.copy(model), model.settings
+    with torch.random.fork_rng():
+        torch.manual_seed(0)
+        fresh.ansatz = ANSATZE[settings.ansatz](settings.vocabulary)
+        fresh.head = HEADS[settings.head](len(model.classes))
+    fresh.network = Network(fresh.ansatz, fresh.head).double().eval().requires_grad_(False)
+    return fresh
+
+
+def top_against_random(deletions: Responses) -> pd.DataFrame:
+    """The fall in a verdict's probability, for verdicts other than neutral with 3 chunks or more."""
+    frame = pd.DataFrame(
+        {"sentence": case.sentence, "attribution": attribution, "fall": whole - without}
+        for case, attribution, (without, whole) in zip(
+            deletions.cases, deletions.attributions, deletions.probabilities, strict=True
+        )
+        if len(case.reading.bloch) >= 3 and case.reading.model.classes[case.target] != "neutral"
+    )
+    if frame.empty:
+        return pd.DataFrame([{"sentences": 0}])
+    groups = frame.groupby("sentence")
+    top, random = frame["fall"][groups["attribution"].idxmax()].mean(), groups["fall"].mean().mean()
+    return pd.DataFrame(
+        [
+            {
+                "sentences": len(groups),
+                "top chunk": top,
+                "random chunk": random,
+                "ratio": top / random,
+            }
+        ]
+    )
+
+
+def comprehensiveness_and_sufficiency(readings: Sequence[Reading]) -> pd.DataFrame:
+    """The mean fall in probability when the top 20 to 80% of chunks are deleted, or are all that is kept.
+
+    After DeYoung et al. (2020). The text is edited and parsed again.
+    """
+    rng, model = np.random.default_rng(0), readings[0].model
+    readings = [reading for reading in readings if len(reading.bloch) > 1]
+    rankers: dict[str, Callable[[Reading], Floats]] = {
+        "Shapley": lambda r: r.shares.values[:, r.label],
+        "the paper's a_t": lambda r: attention_attribution(r, r.label).sum(1),
+        "random": lambda r: rng.random(len(r.bloch)),
+    }
+    rows = []
+    for name, rank in rankers.items():
+        edits = []
+        for reading in readings:
+            order = tuple(np.argsort(-rank(reading)).tolist())
+            for share in _SHARES:
+                count = int(np.clip(round(share * len(order)), 1, len(order) - 1))
+                edits += [
+                    (reading, kind, Deletion().apply(reading, gone, -1))
+                    for kind, gone in (
+                        ("comprehensiveness", order[:count]),
+                        ("sufficiency", order[count:]),
+                    )
+                ]
+        read = model.reader.read_all([text for _, _, text in edits])
+        done = [
+            (r, kind, s)
+            for (r, kind, _), s in zip(edits, read, strict=True)
+            if isinstance(s, Sentence)
+        ]
+        after = softmax(model.sentence_scores([sentence for _, _, sentence in done]))
+        falls = pd.Series(
+            [
+                r.probabilities[r.label] - p[r.label]
+                for (r, _, _), p in zip(done, after, strict=True)
+            ],
+            dtype=float,
+        )
+        rows.append({"order": name, **falls.groupby([kind for _, kind, _ in done]).mean()})
+    return pd.DataFrame(rows)
+
+
+def family_responses(readings: Sequence[Reading], report: Report = quiet) -> dict[str, Responses]:
+    responses = {}
+    for done, (name, family) in enumerate(FAMILIES.items()):
+        report("Intervening", done, len(FAMILIES))
+        responses[name] = respond_each(family, readings)
+    return responses
+
+
+def faithfulness_tables(readings: Sequence[Reading], report: Report = quiet) -> Tables:
+    responses, fresh = family_responses(readings, report), untrained(readings[0].model)
+    control = respond_each(
+        BlochScale(), [Reading.exact(fresh, reading.sentence) for reading in readings]
+    )
+    return {
+        "DC, PR and MVR by family": metrics_table(
+            [r for r in responses.values() if r.cases], len(readings)
+        ),
+        "Sanity check: Bloch scaling on an untrained model": metrics_table(
+            [control], len(readings)
+        ),
+        "Deleting the top chunk against a random one": top_against_random(responses[Deletion.name]),
+        "Comprehensiveness (high is good) and sufficiency (low is good)": comprehensiveness_and_sufficiency(
+            readings
+        ),
+        "Rewrites that should change nothing": rewrite_discrepancy(readings),
+        "No influence": pd.DataFrame(
+            [{"largest effect of a masked chunk": max(map(no_influence, readings))}]
+        ),
+    }

@@ -1,0 +1,177 @@
+"""What shots cost, and how far they can be trusted."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from qnlp_core.backends.devices import device
+from qnlp_core.backends.options import DEVICES, SHOTS, Sampling
+from qnlp_core.backends.packing import plan, resources
+from qnlp_core.backends.tomography import Measurement
+from qnlp_core.explain.reading import Reading
+from qnlp_core.explain.record import Explanation
+from qnlp_core.explain.sampling import Run, cost, measured, run_shots
+from qnlp_core.explain.uncertainty import Z95, probability_intervals, uncertainty
+from qnlp_core.progress import Report, quiet
+from qnlp_core.studies.tables import Tables
+
+ERROR = 0.05  # the standard error at which models' costs are compared
+CONFIDENCE = 0.99
+_NOISY_SENTENCES, _NOISY_SHOTS, _SEEDS = 100, 500, 5
+
+
+def _run(reading: Reading, sampling: Sampling) -> Run:
+    return run_shots(reading, sampling, sampling.open())
+
+
+def fixed_cost(reading: Reading, sampling: Sampling) -> float:
+    return cost(reading, [np.full(reading.bloch.shape, sampling.shots)], sampling.device)
+
+
+def device_costs(reading: Reading, shots: int) -> pd.DataFrame:
+    rows = []
+    for target in map(device, DEVICES):
+        programs = plan(reading.subject.requests(np.full(reading.bloch.shape, shots)), target)
+        found = pd.DataFrame(resources(programs, target))
+        gates = found["two_qubit_gates"].sum()
+        rows.append(
+            (
+                target.name,
+                len(found),
+                found["qubits"].max(),
+                found["depth"].max(),
+                gates,
+                found["hqc"].sum(),
+                f"{target.two_qubit_error:.3%}",
+            )
+        )
+    columns = ["device", "programs", "qubits", "depth", "two-qubit gates", "HQC", "two-qubit error"]
+    return pd.DataFrame(rows, columns=columns)
+
+
+def convergence(reading: Reading) -> pd.DataFrame:
+    """The verdict's probability, with its 95% interval, as ideal shots grow."""
+    rows, label = [], reading.model.classes[reading.label]
+    for shots in (10, 30, 100, 300, 1000, 3000, 10_000):
+        counts = _run(reading, Sampling(SHOTS, shots, seed=shots)).measurement
+        seen = measured(reading, counts)
+        rows.append(
+            (
+                shots,
+                seen.probabilities[reading.label],
+                *probability_intervals(seen, counts.errors)[label],
+            )
+        )
+    return pd.DataFrame(rows, columns=["shots", "probability", "low", "high"])
+
+
+def measured_chunks(record: Explanation) -> pd.DataFrame:
+    assert record.uncertainty is not None and record.measurement is not None
+    parts = zip(
+        record.chunks, record.uncertainty.attributions, record.measurement.shots, strict=True
+    )
+    rows = [
+        (
+            chunk.text,
+            f"{chunk.attribution:+.2f} ± {(high - low) / 2:.2f}",
+            sum(shots),
+            f"{chunk.kept:.1%}",
+        )
+        for chunk, (low, high), shots in parts
+    ]
+    return pd.DataFrame(rows, columns=["chunk", "share (95%)", "shots", "kept"])
+
+
+def cost_at_error(reading: Reading) -> float:
+    return cost(reading, [reading.subject.shots_for(ERROR)], DEVICES[0])
+
+
+def _adaptive(readings: Sequence[Reading]) -> dict[str, float]:
+    """Each sentence may take as many shots as the fixed plan gives it, and no more."""
+    costs, wrong, settled = [], [], []
+    for seed, reading in enumerate(readings):
+        most = int(reading.subject.shots_for(ERROR).max())
+        run = _run(reading, Sampling(SHOTS, most, seed, adaptive=CONFIDENCE))
+        costs.append(cost(reading, run.rounds, DEVICES[0]))
+        wrong.append(measured(reading, run.measurement).label != reading.label)
+        settled.append(run.settled)
+    return {
+        "median HQC": float(np.median(costs)),
+        "mean HQC": float(np.mean(costs)),
+        "settled": float(np.mean(settled)),
+        "wrong when settled": float(np.mean(np.array(wrong)[settled])),
+        "wrong in all": float(np.mean(wrong)),
+    }
+
+
+def coverage(readings: Sequence[Reading], shots: int, seeds: int) -> dict[str, float]:
+    """How often the 95% intervals hold the exact value."""
+    hits: dict[str, list[bool]] = {"Bloch components": [], "probabilities": [], "attributions": []}
+    for at, reading in enumerate(readings):
+        for seed in range(at * seeds, (at + 1) * seeds):
+            counts = _run(reading, Sampling(SHOTS, shots, seed)).measurement
+            spread = uncertainty(measured(reading, counts), counts.errors, reading.label)
+            hits["Bloch components"] += list(
+                (abs(counts.bloch - reading.bloch) <= Z95 * counts.errors).ravel()
+            )
+            for name, ends, exact in (
+                ("probabilities", spread.probabilities.values(), reading.probabilities),
+                ("attributions", spread.attributions, reading.shares.values[:, reading.label]),
+            ):
+                hits[name] += [
+                    low <= value <= high for (low, high), value in zip(ends, exact, strict=True)
+                ]
+    return {name: float(np.mean(found)) for name, found in hits.items()}
+
+
+def _noisy(readings: Sequence[Reading], noise: float, report: Report) -> dict[str, float]:
+    """Shrinkage is the slope of the measured vectors on the exact ones: 1 means no bias."""
+    found: list[Measurement] = []
+    for seed, reading in enumerate(readings):
+        report(f"Emulating at {noise:g}x the noise", seed, len(readings))
+        found.append(
+            _run(reading, Sampling(f"{DEVICES[0]}-noisy", _NOISY_SHOTS, seed, noise)).measurement
+        )
+    exact = np.concatenate([reading.bloch for reading in readings])
+    row = {"noise factor": noise}
+    for name, results in (
+        ("mitigated", found),
+        ("raw", [replace(m, readout_error=(0, 0)) for m in found]),
+    ):
+        same = [measured(r, m).label == r.label for r, m in zip(readings, results, strict=True)]
+        bloch = np.concatenate([result.bloch for result in results])
+        row[f"labels kept, {name}"] = float(np.mean(same))
+        row[f"slope, {name}"] = float((bloch * exact).sum() / (exact**2).sum())
+        row[f"RMS error, {name}"] = float(np.sqrt(np.mean((bloch - exact) ** 2)))
+    return row
+
+
+def hardware_tables(
+    ours: Sequence[Reading], papers: Sequence[Reading], report: Report = quiet
+) -> Tables:
+    """Two models' readings of the same sentences."""
+    costs = []
+    for readings in (ours, papers):
+        report("Pricing", len(costs), 2)
+        kept = np.concatenate([reading.kept for reading in readings])
+        median = np.median([cost_at_error(reading) for reading in readings])
+        costs.append(
+            {
+                "model": readings[0].model.name,
+                "median HQC": median,
+                "median share of shots kept": np.median(kept),
+            }
+        )
+    some = [ours[at] for at in np.random.default_rng(0).permutation(len(ours))[:_NOISY_SENTENCES]]
+    return {
+        f"Cost of a sentence at a standard error of {ERROR}": pd.DataFrame(costs),
+        f"Adaptive shots at a confidence of {CONFIDENCE}": pd.DataFrame([_adaptive(ours)]),
+        "Coverage of the 95% intervals": pd.DataFrame(
+            {"shots": shots, **coverage(some, shots, _SEEDS)} for shots in (200, 2000)
+        ),
+        f"The noisy emulator, {_NOISY_SHOTS} shots, {len(some)} sentences": pd.DataFrame(
+            _noisy(some, noise, report) for noise in (1, 20)
+        ),
+    }

@@ -1,0 +1,55 @@
+import io
+import subprocess
+import sys
+
+import pytest
+import torch
+from hypothesis import settings
+
+import qnlp_core
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
+settings.load_profile("seeded")
+torch.set_num_threads(1)
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    """No test touches the user's own log or jobs."""
+    monkeypatch.setenv("QNLP_DATA_DIR", str(tmp_path / "home"))
+    return tmp_path / "home"
+
+
+@pytest.fixture(scope="session")
+def lens():
+    return qnlp_core.load()
+
+
+@pytest.fixture(scope="session")
+def lenses(lens):
+    return {"default": lens} | {name: qnlp_core.load(name) for name in ("paper-mean", "paper-transformer")}
+
+
+@pytest.fixture
+def qnlp(monkeypatch, capfd):
+    """Runs the command in this process, through its real entry point."""
+    from qnlp_core.cli import main
+
+    def run(*arguments, stdin=None):
+        monkeypatch.setattr(sys, "argv", ["qnlp", *map(str, arguments)])
+        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO((stdin or "").encode())))
+        capfd.readouterr()
+        with pytest.raises(SystemExit) as ended:
+            main()
+        sys.stdout.flush()
+        return subprocess.CompletedProcess(arguments, ended.value.code or 0, *capfd.readouterr())
+
+    return run
+
+
+@pytest.fixture
+def loopback():
+    """The server setting under which the dashboard admits its one user."""
+    from streamlit import config
+
+    config.set_option("server.address", "127.0.0.1")

@@ -1,0 +1,167 @@
+import copy
+import json
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+import torch
+from hypothesis import assume, given, settings
+from hypothesis import strategies as st
+
+from qnlp_core.audit.records import parse_stored
+from qnlp_core.audit.verify import verify_record
+from qnlp_core.explain.attention import attention_attribution, channels
+from qnlp_core.explain.axes import ablate_axes
+from qnlp_core.explain.flip import smallest_flip
+from qnlp_core.explain.interventions import FAMILIES
+from qnlp_core.explain.invariance import no_influence, rewrite_discrepancy
+from qnlp_core.explain.neighbours import ExampleIndex
+from qnlp_core.explain.reading import Reading
+from qnlp_core.explain.responses import metrics_table, respond_each
+from qnlp_core.explain.shapley import shapley_values
+from qnlp_core.explain.word_shares import word_shares
+from qnlp_core.language.text import has_words
+from qnlp_core.models.calibration import Calibration
+from qnlp_core.models.head import Head
+from tests.samples import EXAMPLE, TEXTS, made_up, sentences
+
+MODELS = ["default", "paper-mean", "paper-transformer"]
+
+
+@pytest.mark.parametrize("name", MODELS)
+@settings(max_examples=25)
+@given(text=sentences | st.text(min_size=1, max_size=40))
+def test_any_text_gives_a_record_that_adds_up_and_verifies(lenses, name, text):
+    assume(has_words(text))
+    record = lenses[name].explain(text)
+    assert record.score.baseline + sum(c.attribution for c in record.chunks) == pytest.approx(record.score.value, abs=1e-9)
+    assert sum(record.probabilities.values()) == pytest.approx(1)
+    assert all(np.linalg.norm(chunk.bloch) <= 1 + 1e-9 for chunk in record.chunks)
+    assert record.label == lenses[name].predict([text])["predicted"][0]
+    json.loads(record.to_json(), parse_constant=pytest.fail)
+    (stored,) = parse_stored(record.to_json()).records
+    assert verify_record(stored, lenses[name].model).differences == []
+
+
+def test_the_closed_form_equals_shapley_values_over_all_subsets(lens):
+    reading = lens.read(f"{EXAMPLE} Although costs fell, demand was weak.")
+    assert len(reading.bloch) >= 4
+    slow = shapley_values(lambda s: lens.model.scores(reading.evidence.varied(present=torch.tensor(s))).numpy(), len(reading.bloch))
+    assert reading.shares.values == pytest.approx(slow.values, abs=1e-9)
+
+
+def test_a_long_sentence_is_sampled_and_shows_its_error(lenses):
+    record = lenses["paper-transformer"].explain(" and ".join([EXAMPLE[:-1]] * 5))
+    assert all(chunk.attribution_error > 0 for chunk in record.chunks)
+    assert record.score.baseline + sum(c.attribution for c in record.chunks) == pytest.approx(record.score.value)
+
+
+@pytest.mark.parametrize("name", MODELS)
+def test_a_masked_chunk_has_no_influence_and_a_full_mask_changes_nothing(lenses, name):
+    reading = lenses[name].read(EXAMPLE)
+    whole = reading.model.head.masked(reading.evidence, torch.ones(1, 3, dtype=torch.float64))
+    assert reading.model.calibrated(whole)[0].numpy() == pytest.approx(reading.scores)
+    assert no_influence(reading) < 1e-9
+
+
+def test_only_the_transformer_has_type_channels(lenses):
+    found = channels(lenses["paper-transformer"].read(EXAMPLE), 0)
+    assert all(abs(found[name]).max() > 0 for name in ("bloch", "ccg", "gate"))
+    assert list(channels(lenses["default"].read(EXAMPLE), 0)) == ["bloch"]
+
+
+class SumOfZ(Head):
+    """Scores (-z, 0, z), summed over the chunks."""
+
+    def __init__(self):
+        super().__init__()
+        self.signs = torch.nn.Parameter(torch.tensor([-1.0, 0, 1], dtype=torch.float64), requires_grad=False)
+
+    def forward(self, evidence):
+        return (evidence.bloch[..., 2] * evidence.present).sum(1, keepdim=True) * self.signs
+
+    def class_directions(self):
+        return self.signs[:, None] * self.signs.new_tensor([0, 0, 1])
+
+
+@pytest.fixture
+def toy(lens):
+    model = copy.copy(lens.model)
+    model.head, model.calibration = SumOfZ(), Calibration()
+    return Reading(model, lens.read("Sales rose, but costs fell").sentence, np.array([[0, 0, 0.9], [0.5, 0, -0.3]]), np.ones(2))
+
+
+def test_the_toy_models_attributions_and_axes(toy):
+    assert toy.shares.values[:, 2] == pytest.approx([0.9, -0.3])
+    assert attention_attribution(toy, 2) == pytest.approx(np.array([[0, 0, 0.45], [0, 0, -0.15]]))
+    axes, lead = ablate_axes(toy.model, toy.evidence), np.exp(0.6) / (1 + 2 * np.cosh(0.6)) - 1 / 3
+    assert (axes["z"].comp, axes["z"].suff_gap) == (pytest.approx(lead), 0)
+    assert (axes["x"].comp, axes["x"].suff_gap) == (0, pytest.approx(lead))
+
+
+@pytest.mark.parametrize(
+    ("family", "strength", "changes"),
+    [
+        ("bloch_scale", -0.5, [-0.45, 0.15]),
+        ("attention_mask", -1, [-0.9, 0.3]),
+        ("bloch_rotation", 1, [-1.8, 0.6]),
+        ("bloch_rotation", 0.5, [-0.9, -0.2]),
+        ("readout_rotation", 0.5, [-0.1]),
+    ],
+)
+def test_the_toy_models_responses(toy, family, strength, changes):
+    found = respond_each(FAMILIES[family], [toy])
+    assert found.changes[:, FAMILIES[family].strengths.index(strength)] == pytest.approx(changes)
+
+
+@pytest.mark.parametrize(
+    ("family", "strength", "text"),
+    [
+        ("deletion", -1, ", but costs fell"),
+        ("polarity_reversal", -2, "Sales decreased to $8 from $4, but costs fell"),
+        ("number_scale", -2, "Sales rose to $2.0 from $4, but costs fell"),
+        ("span_permutation", 1, "but costs fell, Sales rose to $8 from $4"),
+    ],
+)
+def test_text_families_make_the_expected_edit(lens, family, strength, text):
+    assert FAMILIES[family].apply(lens.read("Sales rose to $8 from $4, but costs fell"), (0,), strength) == text
+
+
+def test_closing_a_type_gate_moves_only_a_transformer(lenses):
+    assert lenses["paper-transformer"].intervene(EXAMPLE, "type_gate").metrics().size > 0
+    assert lenses["default"].intervene(EXAMPLE, "type_gate").metrics().dc is None
+
+
+def test_attributions_predict_deletions_and_shuffled_ones_do_not(lens):
+    ours, shuffled = metrics_table([lens.intervene(TEXTS, "deletion")], len(TEXTS)).to_dict("records")
+    assert ours["pr_low"] < ours["pr"] < ours["pr_high"]
+    assert ours["pr"] > 0.8 > 0.3 > shuffled["pr"]
+
+
+def test_irrelevant_rewrites_keep_the_label(lens):
+    table = rewrite_discrepancy(lens.read_all(TEXTS))
+    assert len(table) == 8
+    assert table["label kept"].min() >= 0.98
+
+
+def test_the_smallest_flip_is_real(lens):
+    flip = smallest_flip(lens.read("Net sales rose sharply."))
+    assert flip.edits == [("rose", "decreased")]
+    assert lens.explain(flip.after.sentence.text).label == "negative"
+
+
+def test_words_shares_add_up_and_find_the_verb(lens):
+    reading = lens.read("The company's sales collapsed")
+    shares = word_shares(reading, 0, reading.label)
+    (chunk,) = reading.sentence.chunks
+    blank = replace(chunk, words=tuple(word._replace(key="<name>") for word in chunk.words))
+    blanked = Reading.exact(lens.model, replace(reading.sentence, chunks=(blank,)))
+    assert shares["contribution"].sum() == pytest.approx((reading.scores - blanked.scores)[reading.label])
+    assert shares["word"][shares["contribution"].idxmax()] == "collapsed"
+
+
+def test_the_nearest_example_is_the_same_news_in_other_names(lens):
+    rows = pd.DataFrame([*made_up(50), ("Nokia's sales rose 4%.", "positive"), ("?", "neutral")], columns=["text", "label"])
+    nearest = ExampleIndex.of(lens.model, rows).nearest(lens.read("Siemens's sales rose 9%"))
+    assert (nearest["text"].iloc[0], nearest["distance"].iloc[0]) == ("Nokia's sales rose 4%.", pytest.approx(0, abs=1e-9))
