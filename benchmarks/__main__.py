@@ -14,7 +14,9 @@ PARTS = ("explanations", "circuits", "commands", "pages", "kernels", "scale")
 
 
 def main(
-    data: Annotated[Path, typer.Argument(help="The folder of phrasebank.csv and airline_tweets.csv.")],
+    data: Annotated[
+        Path, typer.Argument(help="The folder of phrasebank.csv and airline_tweets.csv.")
+    ],
     only: Annotated[list[str] | None, typer.Option(help=f"Any of: {', '.join(PARTS)}.")] = None,
 ) -> None:
     rows = []

@@ -17,7 +17,9 @@ class Bert:
     def __init__(self) -> None:
         transformers.logging.set_verbosity_error()
         self.tokenizer = transformers.AutoTokenizer.from_pretrained(NAME)
-        self.network = transformers.AutoModelForSequenceClassification.from_pretrained(NAME, num_labels=3)
+        self.network = transformers.AutoModelForSequenceClassification.from_pretrained(
+            NAME, num_labels=3
+        )
         self.network.eval().requires_grad_(False)
         self._shap = shap.Explainer(self.logits, self.tokenizer)
 
@@ -36,7 +38,9 @@ class Bert:
 
     def integrated_gradients(self, text: str) -> None:
         pieces = self.tokenizer(text, return_tensors="pt")["input_ids"]
-        method = LayerIntegratedGradients(lambda ids: self.network(ids).logits, self.network.bert.embeddings)
+        method = LayerIntegratedGradients(
+            lambda ids: self.network(ids).logits, self.network.bert.embeddings
+        )
         method.attribute(pieces, torch.zeros_like(pieces), target=0, n_steps=50)
 
 

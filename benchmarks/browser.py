@@ -12,7 +12,11 @@ from contextlib import contextmanager
 from playwright.sync_api import Browser, sync_playwright
 
 QNLP = [sys.executable, "-m", "qnlp_core.cli"]
-_FLAGS = ["--disable-background-networking", "--disable-component-update", "--enable-unsafe-swiftshader"]
+_FLAGS = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--enable-unsafe-swiftshader",
+]
 
 
 def free_port() -> int:
@@ -34,7 +38,9 @@ def chromium() -> Iterator[Browser]:
 @contextmanager
 def served(port: int, *options: str, **environment: str) -> Iterator[subprocess.Popen[bytes]]:
     command = [*QNLP, "dashboard", "--no-browser", "--port", str(port), *options]
-    with subprocess.Popen(command, env=os.environ | environment, stdout=subprocess.DEVNULL) as server:
+    with subprocess.Popen(
+        command, env=os.environ | environment, stdout=subprocess.DEVNULL
+    ) as server:
         try:
             deadline = time.monotonic() + 60
             while not _answers(port):

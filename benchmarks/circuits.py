@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import lambeq
 import torch
@@ -27,14 +28,24 @@ def _training(texts: list[str]) -> Row:
     ansatz = model.ansatz.float().requires_grad_(True)
     encoded = ansatz.encode(chunks)
     ours = median(lambda: ansatz(encoded)[0].sum().backward(), 20) / len(chunks)
-    circuits = [lambeq_circuit(chunk) for sentence in sentences[:PEER_BATCH] for chunk in sentence.chunks]
-    times = {}
-    for kind in (lambeq.PennyLaneModel, lambeq.PytorchQuantumModel):
+    circuits = [
+        lambeq_circuit(chunk) for sentence in sentences[:PEER_BATCH] for chunk in sentence.chunks
+    ]
+
+    def per_chunk(kind: Any) -> float:
         peer = kind.from_diagrams(circuits)
         peer.initialise_weights()
-        times[kind.__name__] = median(lambda p=peer: p(circuits)[:, 0].sum().backward(), 2) / len(circuits)  # type: ignore[misc]
+        return median(lambda: peer(circuits)[:, 0].sum().backward(), 2) / len(circuits)
+
+    times = {k.__name__: per_chunk(k) for k in (lambeq.PennyLaneModel, lambeq.PytorchQuantumModel)}
     name = min(times, key=times.__getitem__)
-    return against(f"An IQP chunk, forward and backward, {BATCH} sentences a batch", ours, f"lambeq's {name}", times[name], 100)
+    return against(
+        f"An IQP chunk, forward and backward, {BATCH} sentences a batch",
+        ours,
+        f"lambeq's {name}",
+        times[name],
+        100,
+    )
 
 
 def _compiling(texts: list[str]) -> Row:
@@ -56,7 +67,13 @@ def _compiling(texts: list[str]) -> Row:
             backend.get_compiled_circuit(circuit, optimisation_level=2)
 
     each(ours, readings)  # so that the shapes have been seen; the angles are never cached
-    return against("Compiling and packing a sentence for H2-1", each(ours, readings).mean(), "pytket, each circuit afresh", each(afresh, readings).mean(), 20)
+    return against(
+        "Compiling and packing a sentence for H2-1",
+        each(ours, readings).mean(),
+        "pytket, each circuit afresh",
+        each(afresh, readings).mean(),
+        20,
+    )
 
 
 def run(data: Path) -> Iterator[Row]:

@@ -21,11 +21,15 @@ ROWS = 100_000
 def timed(*arguments: object) -> tuple[float, float]:
     """The seconds that a command takes, and the megabytes of its largest process."""
     began, peak = time.perf_counter(), 0
-    with subprocess.Popen([*QNLP, *map(str, arguments)], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as run:
+    with subprocess.Popen(
+        [*QNLP, *map(str, arguments)], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+    ) as run:
         while run.poll() is None:
             with suppress(psutil.NoSuchProcess):
                 parent = psutil.Process(run.pid)
-                peak = max(peak, *(p.memory_info().rss for p in [parent, *parent.children(recursive=True)]))
+                peak = max(
+                    peak, *(p.memory_info().rss for p in [parent, *parent.children(recursive=True)])
+                )
             with suppress(subprocess.TimeoutExpired):
                 run.wait(0.25)
     if run.returncode:
@@ -48,5 +52,9 @@ def run(data: Path) -> Iterator[Row]:
     took, megabytes = predict(texts, ROWS)
     bert().score_all(texts[:32])
     theirs = seconds(lambda: bert().score_all(texts)) / len(texts)
-    yield against(f"qnlp predict, a row of {ROWS:,}", took / ROWS, f"BERT, on {len(texts)} rows", theirs, 30)
-    yield Row("The same, largest process", f"{megabytes:.0f} MB", "", "under 1,000 MB", megabytes < 1000)
+    yield against(
+        f"qnlp predict, a row of {ROWS:,}", took / ROWS, f"BERT, on {len(texts)} rows", theirs, 30
+    )
+    yield Row(
+        "The same, largest process", f"{megabytes:.0f} MB", "", "under 1,000 MB", megabytes < 1000
+    )

@@ -20,15 +20,24 @@ KERNEL_ROWS, STEP_ROWS = 500, 16
 
 def _rows(qubits: int) -> Iterator[Row]:
     rng = np.random.default_rng(0)
-    x, circuit = rng.uniform(0, np.pi, (KERNEL_ROWS, qubits)), pauli_feature_map(qubits, 2, "linear", paulis=["Z", "XX"])
-    theirs = median(lambda: FidelityStatevectorKernel(feature_map=circuit, enforce_psd=False).evaluate(x), 2)
+    x, circuit = (
+        rng.uniform(0, np.pi, (KERNEL_ROWS, qubits)),
+        pauli_feature_map(qubits, 2, "linear", paulis=["Z", "XX"]),
+    )
+    theirs = median(
+        lambda: FidelityStatevectorKernel(feature_map=circuit, enforce_psd=False).evaluate(x), 2
+    )
     ours = median(lambda: FeatureMap().kernel(x), 15)
-    yield against(f"Kernel, {KERNEL_ROWS} by {KERNEL_ROWS}, {qubits} qubits", ours, "Qiskit", theirs, 50)
+    yield against(
+        f"Kernel, {KERNEL_ROWS} by {KERNEL_ROWS}, {qubits} qubits", ours, "Qiskit", theirs, 50
+    )
 
     x, weights = x[:STEP_ROWS], rng.uniform(0, np.pi, 4 * qubits)
     tensor, labels = torch.tensor(weights, requires_grad=True), torch.arange(STEP_ROWS) % 2
     ours = median(lambda: loss(FeatureMap().states(x), labels, tensor, 2).backward(), 15)
-    network = VQC(feature_map=circuit, ansatz=real_amplitudes(qubits, "linear", reps=3)).neural_network
+    network = VQC(
+        feature_map=circuit, ansatz=real_amplitudes(qubits, "linear", reps=3)
+    ).neural_network
     network.forward(x, weights)
     theirs = seconds(lambda: (network.forward(x, weights), network.backward(x, weights)))
     yield against(f"VQC step, {STEP_ROWS} rows, {qubits} qubits", ours, "Qiskit", theirs, 100)
@@ -41,4 +50,10 @@ def run(data: Path) -> Iterator[Row]:
         options = "--classes", "negative,positive", "--output", Path(folder) / "model"
         took, megabytes = timed("kernel", "train", data / "airline_tweets.csv", *options)
     met = took < 60 and megabytes < 2000
-    yield Row("qnlp kernel train, all tweets, with baselines", f"{shown(took)}, {megabytes:,.0f} MB", "", "under 60 s and 2,000 MB", met)
+    yield Row(
+        "qnlp kernel train, all tweets, with baselines",
+        f"{shown(took)}, {megabytes:,.0f} MB",
+        "",
+        "under 60 s and 2,000 MB",
+        met,
+    )

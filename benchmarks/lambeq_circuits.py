@@ -1,4 +1,6 @@
-"""A chunk's IQP circuit as lambeq itself builds it: the peer in the benchmark, and the tests' oracle."""
+"""A chunk's IQP circuit as lambeq itself builds it: the peer in the benchmark, and the tests'
+oracle.
+"""
 
 import math
 from typing import Any
@@ -23,4 +25,7 @@ def symbol_values(chunk: Chunk, radians: Floats, circuit: Any) -> dict[Any, floa
     words = [box for box in diagram(chunk).boxes if isinstance(box, Word)]
     first_slot = {ANSATZ._summarise_box(word): at * ANGLES for at, word in enumerate(words)}
     names = {symbol: symbol.name.rpartition("_") for symbol in circuit.free_symbols}
-    return {symbol: radians[first_slot[word] + int(slot)] / (2 * math.pi) for symbol, (word, _, slot) in names.items()}
+    return {
+        symbol: radians[first_slot[word] + int(slot)] / (2 * math.pi)
+        for symbol, (word, _, slot) in names.items()
+    }

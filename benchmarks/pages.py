@@ -21,11 +21,13 @@ PEOPLE, SENTENCES = 10, 1000
 # Resolves with the milliseconds from the next key press until each named figure has been drawn
 # again and a frame has gone to the screen.
 _STOPWATCH = """keys => {
-  const data = key => JSON.stringify(document.querySelector(`.st-key-${key} .js-plotly-plot`)?._fullData?.map(t => [t.x, t.y]));
+  const plot = key => document.querySelector(`.st-key-${key} .js-plotly-plot`);
+  const data = key => JSON.stringify(plot(key)?._fullData?.map(trace => [trace.x, trace.y]));
   const before = keys.map(data);
   window.lap = new Promise(done => addEventListener("keydown", press => {
-    const look = () => keys.every((key, at) => data(key) && data(key) !== before[at])
-      ? requestAnimationFrame(() => done(performance.now() - press.timeStamp)) : requestAnimationFrame(look);
+    const stop = () => done(performance.now() - press.timeStamp);
+    const drawn = (key, at) => data(key) && data(key) !== before[at];
+    const look = () => requestAnimationFrame(keys.every(drawn) ? stop : look);
     look();
   }, {once: true, capture: true}));
 }"""
@@ -76,7 +78,9 @@ def run(data: Path) -> Iterator[Row]:
             laps = []
             for text in texts[:11]:
                 page.get_by_label("Type a financial sentence").fill(text)
-                laps.append(_lap(page, ["verdict", "sphere", "waterfall", "ablation", "curves"], "Enter"))
+                laps.append(
+                    _lap(page, ["verdict", "sphere", "waterfall", "ablation", "curves"], "Enter")
+                )
             yield under("Enter to all figures painted, median", float(np.median(laps)), 0.5)
             page.goto(f"http://127.0.0.1:{port}/intervene")
             page.wait_for_selector(".st-key-responses .trace")
@@ -87,6 +91,16 @@ def run(data: Path) -> Iterator[Row]:
             many = [f"{texts[at % len(texts)]} {at}" for at in range(SENTENCES + 200)]
             _crowd(port, many[:200])
             before = psutil.Process(server.pid).memory_info().rss / 1e6
-            yield under(f"{PEOPLE} people at once with no pause, 95th percentile", float(np.quantile(_crowd(port, many[200:]), 0.95)), 2)
+            yield under(
+                f"{PEOPLE} people at once with no pause, 95th percentile",
+                float(np.quantile(_crowd(port, many[200:]), 0.95)),
+                2,
+            )
             after = psutil.Process(server.pid).memory_info().rss / 1e6
-            yield Row(f"Server memory after {SENTENCES:,} sentences", f"{after:.0f} MB", f"before: {before:.0f} MB", "within 10%", after < 1.1 * before)
+            yield Row(
+                f"Server memory after {SENTENCES:,} sentences",
+                f"{after:.0f} MB",
+                f"before: {before:.0f} MB",
+                "within 10%",
+                after < 1.1 * before,
+            )

@@ -29,7 +29,9 @@ def _log_times(text: str, entries: int) -> dict[str, float]:
                 entry = entry._replace(hash=entry.digest())
                 db.execute(f"INSERT INTO entries VALUES ({', '.join('?' * len(entry))})", entry)
         return {
-            "Saving to": median(lambda: log.append(record, lens.model.bundle, "benchmark", record.label)),
+            "Saving to": median(
+                lambda: log.append(record, lens.model.bundle, "benchmark", record.label)
+            ),
             "Searching": seconds(lambda: list(log.entries("no such text"))),
             "Verifying": seconds(log.verify),
         }
@@ -39,7 +41,19 @@ def run(data: Path) -> Iterator[Row]:
     texts = held_out_texts(data)
     small, large = (_log_times(texts[0], entries) for entries in (10_000, 100_000))
     for work, took in large.items():
-        yield Row(f"{work} a log of 100,000 entries", shown(took), f"10,000: {shown(small[work])}", "linear at most", took < _SLACK * small[work])
+        yield Row(
+            f"{work} a log of 100,000 entries",
+            shown(took),
+            f"10,000: {shown(small[work])}",
+            "linear at most",
+            took < _SLACK * small[work],
+        )
     (few, few_mb), (many, many_mb) = predict(texts, ROWS), predict(texts, 10 * ROWS)
     met = many < _SLACK * few and many_mb < 1.2 * few_mb
-    yield Row("qnlp predict, a million rows", f"{shown(many)}, {many_mb:.0f} MB", f"{ROWS:,}: {shown(few)}, {few_mb:.0f} MB", "linear, flat memory", met)
+    yield Row(
+        "qnlp predict, a million rows",
+        f"{shown(many)}, {many_mb:.0f} MB",
+        f"{ROWS:,}: {shown(few)}, {few_mb:.0f} MB",
+        "linear, flat memory",
+        met,
+    )

@@ -49,7 +49,13 @@ def shown(value: float) -> str:
 
 def against(work: str, ours: float, peer: str, theirs: float, factor: int) -> Row:
     ratio = theirs / ours
-    return Row(work, shown(ours), f"{peer}: {shown(theirs)}, {ratio:,.0f}x ours", f"{factor}x", ratio >= factor)
+    return Row(
+        work,
+        shown(ours),
+        f"{peer}: {shown(theirs)}, {ratio:,.0f}x ours",
+        f"{factor}x",
+        ratio >= factor,
+    )
 
 
 def under(work: str, ours: float, limit: float) -> Row:

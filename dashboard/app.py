@@ -22,7 +22,7 @@ PAGES = {
 st.set_page_config(page_title="QNLP Lens", page_icon="🔎", layout="wide")
 # A table's own download button writes CSV that is not safe in a spreadsheet, so it is hidden.
 st.html(
-    "<style>.stMainBlockContainer{padding:3.2rem 2.5rem 4rem;max-width:1250px}"
+    "<style>.stMainBlockContainer{padding:4rem 2.5rem 4rem;max-width:1250px}"
     '.stDataFrame button[aria-label="Download as CSV"]{display:none}</style>'
 )
 demo = Settings.current().demo

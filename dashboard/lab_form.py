@@ -58,7 +58,7 @@ def _form() -> None:
                 "reduction": first.selectbox(
                     "Features from", REDUCTIONS, format_func=REDUCTIONS.__getitem__
                 ),
-                "features": second.number_input("Features (qubits)", 1, 10, 4),
+                "features": second.number_input("Features (qubits)", 1, 10, 3),
                 "haar_levels": third.number_input("Haar levels", 0, MAX_LEVELS, 0),
                 "entanglement": fourth.selectbox("Entanglement", ENTANGLEMENTS),
                 "classifier": first.selectbox(

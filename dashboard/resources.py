@@ -1,4 +1,4 @@
-"""What all visitors share: the models, which never change once loaded. Nothing of theirs is here."""
+"""What all visitors share: the models, which never change once loaded. No text is kept here."""
 
 from functools import lru_cache
 from threading import Lock

@@ -14,8 +14,10 @@ from qnlp_core.models.bundle import Bundle
 
 def what_is_stored() -> str:
     return (
-        "A saved decision stores the time, the reviewer's name and reason, the text, its whole record "
-        f"and a copy of the model, in {literal(AuditLog().path.parent)}. It cannot be edited or removed. "
+        "A saved decision stores the time, the reviewer's name "
+        "and reason, the text, its whole record "
+        f"and a copy of the model, in {literal(AuditLog().path.parent)}. "
+        "It cannot be edited or removed. "
         "Nothing else that you type or upload is stored."
     )
 

@@ -80,15 +80,20 @@ def flip(lens: Lens, reading: Reading) -> None:
 def words(lens: Lens, reading: Reading) -> None:
     label = lens.classes[reading.label]
     shares = word_shares(reading, inspector.chunk_picker(reading), reading.label)
-    how = f"What each word adds to the score for {literal(label)}, against a nameless word in its place."
+    how = (
+        f"What each word adds to the score for {literal(label)}, "
+        "against a nameless word in its place."
+    )
     widgets.chart(word_bars(shares, class_colours(lens.classes)[label]), "words", how, shares)
 
 
 def paper(lens: Lens, reading: Reading) -> None:
     frame = paper_attributions(reading, reading.label)
     st.caption(
-        "The paper's a_t is attention times the arrow's height along the readout. Unlike the Shapley "
-        "values, it does not add up to the score. A channel's figure is the score lost when it is switched off."
+        "The paper's a_t is attention times the arrow's height "
+        "along the readout. Unlike the Shapley "
+        "values, it does not add up to the score. A channel's figure "
+        "is the score lost when it is switched off."
     )
     widgets.table(frame)
     widgets.download_csv(frame, "attributions")

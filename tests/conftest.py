@@ -27,7 +27,9 @@ def lens():
 
 @pytest.fixture(scope="session")
 def lenses(lens):
-    return {"default": lens} | {name: qnlp_core.load(name) for name in ("paper-mean", "paper-transformer")}
+    return {"default": lens} | {
+        name: qnlp_core.load(name) for name in ("paper-mean", "paper-transformer")
+    }
 
 
 @pytest.fixture

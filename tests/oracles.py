@@ -18,5 +18,7 @@ def bloch_of(amplitudes):
 def tket_bloch(circuit):
     shape = circuit.shape
     state = to_tket(circuit).get_statevector().reshape([2] * shape.qubits)
-    kept = state[tuple(slice(1) if q in shape.postselected else slice(None) for q in range(shape.qubits))]
+    kept = state[
+        tuple(slice(1) if q in shape.postselected else slice(None) for q in range(shape.qubits))
+    ]
     return bloch_of(np.moveaxis(kept, shape.outputs[0], 0))

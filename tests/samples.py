@@ -14,7 +14,10 @@ from qnlp_core.training.grammar import Grammar
 ROOT = Path(__file__).parents[1]
 QNLP = [sys.executable, "-m", "qnlp_core.cli"]
 EXAMPLE = "Operating profit rose to EUR 13.1 mn from EUR 8.7 mn, but the outlook was cut."
-AWKWARD = [json.loads(line) for line in (ROOT / "tests/cases/awkward.jsonl").read_text("utf-8").splitlines()]
+AWKWARD = [
+    json.loads(line)
+    for line in (ROOT / "tests/cases/awkward.jsonl").read_text("utf-8").splitlines()
+]
 
 
 def made_up(count, seed=7):
@@ -25,7 +28,9 @@ def made_up(count, seed=7):
 TEXTS = [text for text, _ in made_up(200)]
 # Real sentences, and word salad from them, which gives the parser stranger trees.
 sentences = st.sampled_from(TEXTS) | st.lists(
-    st.sampled_from(sorted({w for text in TEXTS for w in text.split() if w.isalnum()})), min_size=1, max_size=14
+    st.sampled_from(sorted({w for text in TEXTS for w in text.split() if w.isalnum()})),
+    min_size=1,
+    max_size=14,
 ).map(" ".join)
 
 

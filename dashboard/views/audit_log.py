@@ -1,3 +1,4 @@
+from functools import partial
 from itertools import islice
 
 import pandas as pd
@@ -34,13 +35,12 @@ with st.container(horizontal=True):
         ("Table (CSV)", "csv", "log.csv"),
         ("Overrides, to train on (CSV)", "overrides", "overrides.csv"),
     ):
-        st.download_button(
-            label, lambda kind=kind: b"".join(log.export(kind)), name, on_click="ignore"
-        )  # type: ignore[misc]
+        st.download_button(label, partial(log.exported, kind), name, on_click="ignore")
 
 st.subheader("Is the log intact?")
 st.markdown(
-    "Keep this head hash somewhere else. Given later, it shows whether the newest entries were cut off."
+    "Keep this head hash somewhere else. Given later, it shows "
+    "whether the newest entries were cut off."
 )
 st.code(log.head(), language=None, wrap_lines=True)
 noted = st.text_input("A head hash that you noted earlier (optional)")

@@ -28,10 +28,10 @@ if (
     upload = widgets.uploaded_table("batch", "A CSV, TSV, Excel, JSON Lines or text file")
     if upload is None:
         st.stop()
-    key = upload[1]
+    source, key = upload
     with widgets.progress() as report:
         screening: Screening = state.remembered(
-            "file", (key, model.sha256), lambda: screen(upload[0], model, report)
+            "file", (key, model.sha256), lambda: screen(source, model, report)
         )
 else:
     key = pasted = st.text_area(

@@ -4,7 +4,6 @@ from dashboard import picker, state, widgets
 from dashboard.text import literal
 from qnlp_core.figures import evaluation as figures
 from qnlp_core.files.labelled import read_labelled
-from qnlp_core.models.chunk_model import ChunkModel
 from qnlp_core.models.evaluation import evaluate
 from qnlp_core.studies import paper
 from qnlp_core.studies.tables import Tables, as_csv, as_markdown
@@ -31,8 +30,10 @@ with st.spinner("Scoring"):
 score = result.score(source.path.name, split)
 low, high = score.macro_f1_interval
 st.markdown(
-    f"**{literal(model.name)} is right on {score.accuracy:.1%} of {score.rows:,} rows.** Macro-F1 is "
-    f"{score.macro_f1:.3f} (95%: {low:.3f} to {high:.3f}), and its confidence is off by {score.ece:.3f} on average."
+    f"**{literal(model.name)} is right on {score.accuracy:.1%} "
+    f"of {score.rows:,} rows.** Macro-F1 is "
+    f"{score.macro_f1:.3f} (95%: {low:.3f} to {high:.3f}), and its confidence is off by "
+    f"{score.ece:.3f} on average."
     + (f" {result.errors} rows got no verdict." if result.errors else "")
 )
 left, right = st.columns(2)
@@ -60,13 +61,18 @@ with mistakes:
     st.caption("Click a row to open it in Explain.")
     if (clicked := widgets.clickable_table(result.mistakes(), "mistakes")) is not None:
         state.open_in_explain(rows["text"][clicked])
-if bloch.open and isinstance(model, ChunkModel):
+if bloch.open:
     with bloch:
         chunks = state.remembered(
-            "map", key, lambda: paper.chunk_map(model, rows.loc[result.results.index[:5000]])
+            "map",
+            key,
+            lambda: paper.chunk_map(picker.lens().model, rows.loc[result.results.index[:5000]]),
         )
         across = st.radio("Across", ["x", "y"], horizontal=True)
-        how = "Each point is a chunk, coloured by its sentence's label (up to 5,000 rows). Click one to open it."
+        how = (
+            "Each point is a chunk, coloured by its sentence's label (up "
+            "to 5,000 rows). Click one to open it."
+        )
         drawn = figures.bloch_map(chunks, model.classes, model.card.axes, across)
         event = widgets.chart(
             drawn,
@@ -79,10 +85,11 @@ if bloch.open and isinstance(model, ChunkModel):
         if event.selection.points:
             state.put("clicks", state.get("clicks", 0) + 1)
             state.open_in_explain(rows["text"][event.selection.points[0]["customdata"]])
-if published.open and isinstance(model, ChunkModel):
+if published.open:
     with published, widgets.progress() as report:
         st.caption(
-            f"Ours are on {len(sample):,} of your rows. The published figures are on the paper's own split of PhraseBank."
+            f"Ours are on {len(sample):,} of your rows. The published figures are on the "
+            "paper's own split of PhraseBank."
         )
         models = [
             picker.lens(name).model

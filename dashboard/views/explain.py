@@ -36,7 +36,8 @@ with answer:
 st.html(sentence_html(record))
 if record.unknown_words:
     st.caption(
-        f"Names and words that the model does not know: {literal(', '.join(record.unknown_words[:40]))}"
+        "Names and words that the model does not know: "
+        f"{literal(', '.join(record.unknown_words[:40]))}"
     )
 
 left, right = st.columns(2)
@@ -50,9 +51,10 @@ with right:
     widgets.chart(figures.waterfall(record), "waterfall", HOW_TO_READ["waterfall"])
     with st.expander("Confidence and formulas"):
         st.markdown(
-            "p_max **{p_max:.3f}**, prob_margin **{prob_margin:.3f}**, entropy_norm **{entropy_norm:.3f}**".format(
-                **vars(record.confidence)
-            )
+            (
+                "p_max **{p_max:.3f}**, prob_margin **{prob_margin:.3f}**, "
+                "entropy_norm **{entropy_norm:.3f}**"
+            ).format(**vars(record.confidence))
         )
         st.markdown(
             "A share is a Shapley value: the chunk's gain to the score, averaged over every order."

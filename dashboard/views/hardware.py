@@ -82,7 +82,7 @@ else:
             "With more ideal shots the interval closes on the exact value (dashed).",
             steps,
         )
-        widgets.table(hardware.measured_chunks(record))
+    widgets.table(hardware.measured_chunks(record))
     st.download_button(
         "Record with its counts (JSON)", record.to_json(), "record.json", on_click="ignore"
     )

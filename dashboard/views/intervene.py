@@ -89,7 +89,10 @@ responses, scores = state.remembered(
 )
 left, right = st.columns(2)
 with left:
-    how = "Solid is what the score did, dashed what its attribution predicted. A cross is a step the wrong way."
+    how = (
+        "Solid is what the score did, dashed what its attribution "
+        "predicted. A cross is a step the wrong way."
+    )
     widgets.chart(figures.response_curves(responses, strength), "responses", how, responses.frame())
 with right:
     if family.directed:

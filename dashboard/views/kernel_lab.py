@@ -19,7 +19,8 @@ EXAMPLES = {"kernel-bn": "গানটি অসাধারণ, খুব ভ�
 EXAMPLE = "Thanks for the quick rebooking, the crew was great!"
 st.subheader("A whole text in one circuit")
 st.caption(
-    "A text becomes a few numbers, and each number turns one qubit. Texts whose states overlap are judged alike."
+    "A text becomes a few numbers, and each number turns one qubit. Texts whose states "
+    "overlap are judged alike."
 )
 trying, training = st.tabs(["Try a sentence", "Train your own"])
 
@@ -31,10 +32,16 @@ with training:
         widgets.table(score_table({card.name: card.scores, **card.baselines}))
         left, right = st.columns(2)
         with left:
-            how = "How alike the model finds each two texts. Bright blocks on the diagonal mean the classes separate."
+            how = (
+                "How alike the model finds each two texts. Bright blocks on "
+                "the diagonal mean the classes separate."
+            )
             widgets.chart(kernel_heat_map(found.kernel, found.kernel_labels), "heat", how)
         with right:
-            how = "The ground is the verdict on a flat slice through the angles; the points are held-out texts."
+            how = (
+                "The ground is the verdict on a flat slice through the "
+                "angles; the points are held-out texts."
+            )
             drawn = decision_boundary(
                 found.xs, found.ys, found.verdicts, found.points, experiment.model.classes
             )

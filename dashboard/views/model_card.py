@@ -11,8 +11,10 @@ card = bundle.card
 st.subheader(f"Model card: {literal(card.name)}")
 st.markdown(literal(card.summary))
 st.markdown(
-    f"**Intended use.** Sorting short texts like its training data into {literal(', '.join(bundle.manifest.classes))}, "
-    "for a person to review. It is not for trading, lending or any other decision without a person. It checks "
+    "**Intended use.** Sorting short texts like its training data into "
+    f"{literal(', '.join(bundle.manifest.classes))}, "
+    "for a person to review. It is not for trading, lending or any "
+    "other decision without a person. It checks "
     "no fact, can be wrong while confident, and claims no quantum advantage."
 )
 st.markdown(f"**Terms.** {literal(card.terms)}")
@@ -20,7 +22,8 @@ widgets.table(pd.DataFrame([credit.model_dump() for credit in card.credits]))
 
 st.subheader("Scores")
 st.caption(
-    "Macro-F1 with its 95% interval. Test rows played no part in training or in any choice; dev rows guided choices."
+    "Macro-F1 with its 95% interval. Test rows played no part in training "
+    "or in any choice; dev rows guided choices."
 )
 tested = [score for score in card.scores if score.split == "test"]
 widgets.table(score_table({card.name: tested or card.scores, **card.baselines}))
@@ -32,7 +35,8 @@ with st.expander("Accuracy and calibration error"):
 if card.behaviour:
     st.subheader("Behaviour tests")
     st.caption(
-        "Made-up, model-labelled sentences of known difficult kinds. They guided development, so this is not a held-out score."
+        "Made-up, model-labelled sentences of known difficult kinds. They guided "
+        "development, so this is not a held-out score."
     )
     widgets.table(pd.DataFrame(card.behaviour.items(), columns=["kind", "accuracy"]))
 if card.failures:

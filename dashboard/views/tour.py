@@ -34,31 +34,38 @@ record = build_explanation(reading)
 
 if step == 0:
     st.markdown(
-        "This model judges whether a sentence is good news, bad news or neither. First it cuts the sentence "
-        "where its grammar is loosest. Everything here is computed now, so try a sentence of your own."
+        "This model judges whether a sentence is good news, bad news "
+        "or neither. First it cuts the sentence "
+        "where its grammar is loosest. Everything here is computed "
+        "now, so try a sentence of your own."
     )
     widgets.headline(record.label, record.probabilities)
     st.html(sentence_html(record))
 elif step == 1:
     left, right = st.columns([2, 3])
     left.markdown(
-        "A **qubit** is the smallest piece of a quantum computer. Its state can be drawn as an arrow in a ball.\n\n"
-        "Each word gets a qubit, and the words of a part act on one another until one arrow is left. That arrow "
-        "is all that the model keeps of their meaning.\n\nThese circuits are small, so an ordinary computer "
+        "A **qubit** is the smallest piece of a quantum computer. Its "
+        "state can be drawn as an arrow in a ball.\n\n"
+        "Each word gets a qubit, and the words of a part act on one "
+        "another until one arrow is left. That arrow "
+        "is all that the model keeps of their meaning.\n\nThese "
+        "circuits are small, so an ordinary computer "
         "works them out exactly. Nothing here needs a quantum computer, or beats an ordinary one."
     )
     with right:
         widgets.chart(bloch_sphere(record, lens.card.axes), "sphere")
 elif step == 2:
     st.markdown(
-        "Each arrow adds to the score or takes from it, and the highest score is the verdict. The bars are not "
+        "Each arrow adds to the score or takes from it, and the highest score is the "
+        "verdict. The bars are not "
         "an estimate made afterwards: they sum to the model's own score."
     )
     st.text(record.reason)
     widgets.chart(waterfall(record), "waterfall")
 elif step == 3:
     st.markdown(
-        "An explanation should survive a test. Here is the smallest edit we can find that changes the verdict."
+        "An explanation should survive a test. Here is the smallest "
+        "edit we can find that changes the verdict."
     )
     if (flip := smallest_flip(reading)) is None:
         st.info("No small edit changes this verdict. Try another sentence.")
@@ -71,7 +78,8 @@ elif step == 3:
                 st.html(sentence_html(shown))
 else:
     st.markdown(
-        "Every verdict comes with a record. Anyone with the model can compute it again, years later. That supports "
+        "Every verdict comes with a record. Anyone with the model can compute it again, "
+        "years later. That supports "
         "a person's review; it does not make the verdict right, or any system lawful."
     )
     forged = st.toggle("Tamper with the record: change its verdict")

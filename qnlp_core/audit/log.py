@@ -198,3 +198,6 @@ class AuditLog:
         names = [name for name in Entry._fields if name != "record"]
         rows = ([getattr(entry, name) for name in names] for entry in self.entries())
         return (csv_bytes([row]) for row in chain([names], rows))
+
+    def exported(self, kind: str) -> bytes:
+        return b"".join(self.export(kind))

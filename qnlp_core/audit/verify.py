@@ -82,9 +82,8 @@ def verify_record(record: Explanation, model: ChunkModel) -> Outcome:
     again = build_explanation(
         Reading.exact(model, sentence), record.score.target, record.backend, record.measurement
     )
-    faults += _differences(
-        *(r.model_dump(mode="json", exclude={"reader"}) for r in (record, again)), ""
-    )
+    stored, computed = (r.model_dump(mode="json", exclude={"reader"}) for r in (record, again))
+    faults += _differences(stored, computed, "")
     if today == sentence:
         return Outcome(faults)
     cuts = " | ".join(today.text_of(chunk) for chunk in today.chunks)

@@ -41,7 +41,10 @@ class Export:
         return round(sum(program["hqc"] for program in self.programs), 2)
 
     def summary(self) -> list[str]:
-        line = "{file}: {qubits} qubits, depth {depth}, {two_qubit_gates} two-qubit gates, {shots} shots, {hqc} HQC"
+        line = (
+            "{file}: {qubits} qubits, depth {depth}, {two_qubit_gates} "
+            "two-qubit gates, {shots} shots, {hqc} HQC"
+        )
         return [
             *(line.format(**program) for program in self.programs),
             f"Total on {self.device}: {self.hqc} HQC",

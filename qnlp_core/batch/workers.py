@@ -36,7 +36,9 @@ def _model(name: str, sha256: str, device: str) -> "Classifier":
 
 @dataclass(frozen=True)
 class Scorer:
-    """Turns a block of rows into their number and their CSV. It is small, and travels to workers."""
+    """Turns a block of rows into their number and their CSV. It is small, and travels to
+    workers.
+    """
 
     model: str  # a shipped name, or a folder that every worker can read
     sha256: str

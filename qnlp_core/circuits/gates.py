@@ -1,8 +1,9 @@
 """The gate list that every simulator and the pytket builder read. Angles are in radians."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cache, reduce
-from typing import NamedTuple
+from functools import reduce
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -54,6 +55,5 @@ class Circuit:
     angles: Floats
 
 
-@cache
-def pauli_string(letters: str) -> NDArray[np.complex128]:
-    return reduce(np.kron, (PAULI[letter] for letter in letters))
+def kronecker(matrices: Iterable[NDArray[Any]]) -> NDArray[Any]:
+    return reduce(np.kron, matrices)

@@ -13,7 +13,7 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from qnlp_core.circuits.gates import FIXED, GENERATORS, Floats, Gate
+from qnlp_core.circuits.gates import FIXED, GENERATORS, Floats, Gate, kronecker
 
 Matrix = NDArray[np.complex128]
 _IDENTITY: Matrix = np.eye(2, dtype=complex)
@@ -65,7 +65,7 @@ def _draft(gates: tuple[Gate, ...], qubits: int) -> list[_Draft]:
             flipped = np.arange(2**qubits) ^ (own >> 1) << (qubits - 1 - gate.qubits[1])
             layer.order = flipped if layer.order is None else layer.order[flipped]
         else:
-            change = reduce(np.kron, [basis] * len(gate.qubits))
+            change = kronecker([basis] * len(gate.qubits))
             diagonal = np.diag(change @ GENERATORS[gate.name] @ change.conj().T).real
             layer.phases[gate.slot] = layer.phases.get(gate.slot, 0) - diagonal[own] / 2
     if not all(np.allclose(matrix, _IDENTITY) for matrix in waiting):
@@ -78,7 +78,7 @@ def _layers(
     gates: tuple[Gate, ...], qubits: int, dtype: torch.dtype, device: torch.device
 ) -> list[_Layer]:
     def product(matrices: list[Matrix]) -> Tensor:
-        return torch.tensor(reduce(np.kron, matrices), dtype=dtype.to_complex(), device=device)
+        return torch.tensor(kronecker(matrices), dtype=dtype.to_complex(), device=device)
 
     split = qubits // 2 if qubits > _WIDEST_MATRIX else 0
     with torch.inference_mode(False):  # the cache must serve training too

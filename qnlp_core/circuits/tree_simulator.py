@@ -15,7 +15,7 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from qnlp_core.circuits.gates import GENERATORS, Gate, pauli_string
+from qnlp_core.circuits.gates import GENERATORS, PAULI, Gate, kronecker
 from qnlp_core.circuits.tree import HEAD, STEP_GATES, WORD_GATES
 from qnlp_core.language.chunks import Chunk
 
@@ -51,11 +51,11 @@ def plant(chunks: Sequence[Chunk]) -> Forest:
 def _turns(gates: tuple[Gate, ...], dtype: torch.dtype, device: torch.device) -> Tensor:
     """For each gate the matrix K with dv/d(angle) = K v, on the Pauli expectations v."""
     qubits = 1 + max(qubit for gate in gates for qubit in gate.qubits)
-    basis = np.array([pauli_string("".join(s)) for s in product("IXYZ", repeat=qubits)])
+    basis = np.array([kronecker(string) for string in product(PAULI.values(), repeat=qubits)])
     turns = []
     for gate in gates:
         before, after = min(gate.qubits), qubits - 1 - max(gate.qubits)
-        generator = np.kron(np.kron(np.eye(2**before), GENERATORS[gate.name]), np.eye(2**after))
+        generator = kronecker([np.eye(2**before), GENERATORS[gate.name], np.eye(2**after)])
         change = -0.5j * (generator @ basis - basis @ generator)
         turns.append(np.einsum("aij,bji->ab", basis, change).real / 2**qubits)
     return torch.tensor(np.array(turns), dtype=dtype, device=device)

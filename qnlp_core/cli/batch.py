@@ -69,6 +69,7 @@ def evaluate(
     show(f"ECE       {summary['ece']:.3f}")
     if summary["unflagged_accuracy"] is not None:
         show(
-            f"unflagged {summary['unflagged_share']:.1%} of rows, {summary['unflagged_accuracy']:.1%} right"
+            f"unflagged {summary['unflagged_share']:.1%} of rows, "
+            f"{summary['unflagged_accuracy']:.1%} right"
         )
     terminal.show_table(result.class_table())

@@ -33,7 +33,8 @@ def _show(record: "Explanation") -> None:
         vector = ", ".join(f"{value:+.2f}" for value in chunk.bloch)
         kept = f"  [{chunk.kept:.1%} of shots kept]" if chunk.kept < 1 else ""
         show(
-            f"  {chunk.attribution:+8.3f}  ({vector})  {chunk.type:<6} {' '.join(chunk.text.split())}{kept}"
+            f"  {chunk.attribution:+8.3f}  ({vector})  {chunk.type:<6} "
+            f"{' '.join(chunk.text.split())}{kept}"
         )
     show(f"  {record.score.value:+8.3f}  score")
     if shots := record.measurement:
@@ -57,7 +58,9 @@ def spending_for(
 def run_explain(
     note: dict[str, Any], spending: Spending, as_json: bool, report: Path | None = None
 ) -> None:
-    """`note` holds the text, model, target and sampling: all that a saved job needs to run again."""
+    """`note` holds the text, model, target and sampling: all that a saved job needs to run
+    again.
+    """
     import qnlp_core
     from qnlp_core.lens import Lens
 

@@ -21,7 +21,8 @@ def list_jobs() -> None:
     for job in found:
         text = " ".join(job.note.get("text", "").split())[:60]
         show(
-            f"{job.key}  {job.created:%Y-%m-%d %H:%M}  {job.backend}  {job.status}  {job.hqc:,.2f} HQC  {text}"
+            f"{job.key}  {job.created:%Y-%m-%d %H:%M}  {job.backend}  {job.status}  "
+            f"{job.hqc:,.2f} HQC  {text}"
         )
     if not found:
         tell("No job has been submitted.")

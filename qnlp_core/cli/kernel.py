@@ -43,13 +43,13 @@ def train(
         str | None, Option(help="Use only these labels, with commas between.")
     ] = None,
     reduction: Annotated[str, Option(help="supervised, or pca as in the paper.")] = "supervised",
-    features: Annotated[int, Option(help="One qubit each.")] = 6,
+    features: Annotated[int, Option(help="One qubit each.")] = 3,
     haar_levels: int = 0,
     entanglement: Annotated[str, Option(help="linear or full.")] = "linear",
     classifier: Annotated[
         str, Option(help="qsvc, vqc, or svm for a classical RBF kernel.")
     ] = "qsvc",
-    bandwidth: Annotated[float, Option(help="The angles' standard deviation, in radians.")] = 0.3,
+    bandwidth: Annotated[float, Option(help="The angles' standard deviation, in radians.")] = 0.1,
     backend: Annotated[str, Option(help="exact, shots or an emulator.")] = EXACT,
     shots: int = 1000,
     seed: int = 0,
@@ -88,7 +88,10 @@ def train(
 
     card = Card(
         name=output.resolve().name,
-        summary=f"A {features}-qubit {classifier.upper()} on {reduction} features, trained on {file.name}.",
+        summary=(
+            f"A {features}-qubit {classifier.upper()} on {reduction} "
+            f"features, trained on {file.name}."
+        ),
         terms=f"Those of its data: {licence}." if licence else "Those of its data.",
         credits=[Credit(data=file.name, credit=credit, licence=licence)],
     )

@@ -53,6 +53,7 @@ def train(
         model = training.train(recipe, output, data or folder, work, check_device(device), report)
     for score in model.card.scores:
         show(
-            f"{score.data} {score.split}: accuracy {score.accuracy:.3f}, macro-F1 {score.macro_f1:.3f} on {score.rows} rows"
+            f"{score.data} {score.split}: accuracy {score.accuracy:.3f}, macro-F1 "
+            f"{score.macro_f1:.3f} on {score.rows} rows"
         )
     tell(f"Wrote {output}. Use it with --model.")

@@ -1,4 +1,4 @@
-"""The paper's own attributions (Section 6). Unlike Shapley values, they do not add up to the score."""
+"""The paper's own attributions (Section 6), which do not add up to the score."""
 
 import math
 

@@ -1,4 +1,6 @@
-"""The explanation of one sentence, which is also its record. `docs/formats.md` describes the fields."""
+"""The explanation of one sentence, which is also its record. `docs/formats.md` describes the
+fields.
+"""
 
 from typing import Annotated, Literal, Self
 

@@ -1,4 +1,4 @@
-"""Measuring a sentence's chunks on a backend: with a fixed number of shots, or until it is settled."""
+"""Measuring a sentence's chunks on a backend: with fixed shots, or until it is settled."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -55,7 +55,9 @@ def _next_round(reading: Reading, so_far: Measurement, most: int) -> Counts:
 
 
 def run_shots(exact: Reading, sampling: Sampling, backend: Backend, report: Report = quiet) -> Run:
-    """Adaptive rounds look only at what was measured, and at the share that post-selection keeps."""
+    """Adaptive rounds look only at what was measured, and at the share that post-selection
+    keeps.
+    """
     rng = np.random.default_rng(sampling.seed)
     shots = np.full(exact.bloch.shape, sampling.shots)
     if sampling.adaptive:

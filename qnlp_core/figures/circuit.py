@@ -18,7 +18,10 @@ _SHORT = {
     "Reset": "0",
 }
 _ONE, _TWO = "#5B6B86", "#00805E"
-HOW_TO_READ = "Time runs to the right, a line for each qubit. Green gates entangle; hover for angles, drag to pan."
+HOW_TO_READ = (
+    "Time runs to the right, a line for each qubit. Green gates "
+    "entangle; hover for angles, drag to pan."
+)
 
 
 def circuit_figure(

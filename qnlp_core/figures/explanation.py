@@ -1,6 +1,7 @@
 """The figures of one explanation."""
 
 from collections.abc import Mapping
+from itertools import accumulate
 
 import plotly.graph_objects as go
 
@@ -17,10 +18,19 @@ from qnlp_core.figures.style import (
 
 MAX_BARS = 12
 HOW_TO_READ = {
-    "sphere": "Each arrow is the output of one chunk's circuit, and all that the model keeps of its words.",
+    "sphere": (
+        "Each arrow is the output of one chunk's circuit, and "
+        "all that the model keeps of its words."
+    ),
     "waterfall": "Start at the baseline and add each chunk's share: they sum exactly to the score.",
-    "ablation": "A tall comp bar means the verdict needs that axis; a short suff_gap bar, that it is enough alone.",
-    "curves": "Read from right to left: one arrow shrinks to nothing, and the score and probability follow.",
+    "ablation": (
+        "A tall comp bar means the verdict needs that axis; a short "
+        "suff_gap bar, that it is enough alone."
+    ),
+    "curves": (
+        "Read from right to left: one arrow shrinks to nothing, "
+        "and the score and probability follow."
+    ),
 }
 
 
@@ -70,8 +80,7 @@ def waterfall(record: Explanation) -> go.Figure:
         x=steps,
         measure=["absolute", *["relative"] * len(values), "total"],
         text=[f"{value:+.2f}" for value in steps],
-        textposition="auto",
-        textangle=0,
+        textposition="outside",
         cliponaxis=False,
         hoverinfo="y+text",
         increasing={"marker": {"color": class_colours(list(record.probabilities))[score.target]}},
@@ -82,7 +91,10 @@ def waterfall(record: Explanation) -> go.Figure:
     figure = finished(
         go.Figure([trace]), 110 + 36 * len(steps), x=f"score for {plain(score.target)}"
     )
-    return figure.update_yaxes(autorange="reversed", type="category").update_layout(margin_r=45)
+    levels = [0, *accumulate(steps[:-1])]
+    room = 0.25 * (max(levels) - min(levels))  # for the figures beside the bars
+    figure.update_xaxes(range=[min(levels) - room, max(levels) + room])
+    return figure.update_yaxes(autorange="reversed", type="category")
 
 
 def ablation_bars(record: Explanation) -> go.Figure:

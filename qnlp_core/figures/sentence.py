@@ -36,7 +36,8 @@ def sentence_html(record: Explanation) -> str:
         "opacity:.75;margin-right:2px}</style>"
         '<div class="qnlp-sentence" style="font-size:1.2em;line-height:2;white-space:pre-wrap;'
         f'overflow-wrap:anywhere">{"".join(parts)}{escape(record.text[at:])}</div>'
-        f'<div style="font-size:.85em;margin-top:.5em">{_marked(f"for {target}", colour, 0.7, True)} '
+        "<div "
+        f'style="font-size:.85em;margin-top:.5em">{_marked(f"for {target}", colour, 0.7, True)} '
         f"&nbsp;{_marked(f'against {target}', AGAINST, 0.7, False)}"
         " &nbsp;A deeper shade is a larger share.</div>"
     )

@@ -6,12 +6,14 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
-from qnlp_core.explain.record import Explanation, Vector
+from qnlp_core.explain.record import Explanation
 from qnlp_core.explain.uncertainty import Z95
-from qnlp_core.figures.style import GUIDE, chunk_label, plain, series_colour
+from qnlp_core.figures.style import chunk_label, plain, series_colour
 from qnlp_core.models.card import Axis
 
+Vector = Sequence[float]
 MAX_LABELLED = 12
+_WIRE = "#9AA3B2"  # WebGL draws a translucent line too faintly
 _GAP = [[np.nan] * 3]
 
 
@@ -32,17 +34,18 @@ def _globe(axes: Mapping[str, Axis]) -> list[dict[str, Any]]:
     lines += [np.array([-unit, unit]) for unit in np.eye(3)]
     ends, names = [], []
     for name, unit in zip("xyz", np.eye(3), strict=True):
-        axis, reach = axes.get(name), 1.15 if name == "z" else 1.25
+        axis = axes.get(name)
+        reach, gap = (1.15, " ") if name == "z" else (1.22, "<br>")
         ends += [reach * unit, -reach * unit]
         names += (
-            [f"+{name} {plain(axis.high)}", f"−{name} {plain(axis.low)}"]
+            [f"+{name}{gap}{plain(axis.high)}", f"−{name}{gap}{plain(axis.low)}"]
             if axis
             else [f"+{name}", ""]
         )
     return [
         _trace(
             np.concatenate([part for line in lines for part in (line, _GAP)]),
-            line={"color": GUIDE, "width": 2},
+            line={"color": _WIRE, "width": 2},
         ),
         _trace(ends, mode="text", text=names, textposition="middle center", textfont={"size": 12}),
     ]
@@ -71,7 +74,7 @@ def sphere(
     traces = _globe(axes)
     others = [_arrow(vector) for at, vector in enumerate(vectors) if at not in chosen]
     if others:
-        traces.append(_trace(np.concatenate(others), line={"color": GUIDE, "width": 2}))
+        traces.append(_trace(np.concatenate(others), line={"color": _WIRE, "width": 2}))
     for at, vector in enumerate(faint[:MAX_LABELLED]):
         traces.append(
             _trace(_arrow(vector), line={"color": series_colour(at), "width": 3, "dash": "dot"})
@@ -95,7 +98,7 @@ def sphere(
             _trace([vector], hovertext=f"{name}<br>({place})", hoverinfo="text", **tip, **bars)
         )
     hidden = {"visible": False, "range": [-1.45, 1.45]}
-    camera = {"eye": {"x": 0.85, "y": 0.62, "z": 0.36}}
+    camera = {"eye": {"x": 1.0, "y": 0.55, "z": 0.36}}
     layout = {
         "scene": {
             "xaxis": hidden,

@@ -15,12 +15,21 @@ import clevercsv
 from qnlp_core.errors import FileError
 
 _SAMPLE_LINES = 60
+_ENCODINGS = ["utf_8", "utf_16", "cp1252", "latin_1"]
 _LABELLED_LINE = re.compile(r"(.*)@(positive|negative|neutral)\s*", re.IGNORECASE)
 csv.field_size_limit(2**31 - 1)  # an overlong cell is one bad row, not a bad file
 
 
 class Header(list[str]):
     """Column names that the format itself supplies."""
+
+
+class Delimited(list[str]):
+    """Cells, with what stood between them."""
+
+    def __init__(self, cells: list[str], delimiter: str) -> None:
+        super().__init__(cells)
+        self.delimiter = delimiter
 
 
 class Unreadable(list[str]):
@@ -35,11 +44,11 @@ def decoded(stream: BinaryIO) -> TextIO:
     blocks = iter(lambda: b"".join(stream.readlines(1 << 18)), b"")
     sample = next((block for block in blocks if not block.isascii()), b"")
     whole_units = sample[:-1] if len(sample) % 2 and sample.endswith(b"\n") else sample
-    match = charset_normalizer.from_bytes(
-        whole_units, cp_isolation=["utf_8", "utf_16", "cp1252", "latin_1"], threshold=10
-    ).best()
+    matches = charset_normalizer.from_bytes(whole_units, cp_isolation=_ENCODINGS, threshold=10)
+    # Its own ranking would read short UTF-8 as Windows-1252, in which any bytes make sense.
+    valid = {name for match in matches for name in match.could_be_from_charset}
+    encoding = min(valid, key=_ENCODINGS.index, default="utf_8")
     stream.seek(0)
-    encoding = match.encoding if match else "utf_8"
     return io.TextIOWrapper(
         stream, encoding.replace("utf_8", "utf_8_sig"), "surrogateescape", newline=""
     )
@@ -57,14 +66,25 @@ def _delimited(text: TextIO) -> Rows:
     lines = [line[:2000].rstrip("\r\n") for line in _sample(text)]
     dialect = clevercsv.Sniffer().sniff("\n".join(lines), delimiters=[",", ";", "\t", "|"])
     delimiter = (dialect and dialect.delimiter) or ","
-    reader = csv.reader(text, delimiter=delimiter, strict=True)
-    try:
-        yield from reader
-    except csv.Error as error:
-        # Reading on would let one stray quotation mark swallow the rows after it.
-        raise FileError(
-            f"a quotation mark is unmatched at or before line {reader.line_num} ({error})"
-        ) from error
+    taken: list[str] = []
+    again: list[str] = []
+
+    def feed() -> Iterator[str]:
+        while line := again.pop() if again else text.readline():
+            taken.append(line)
+            yield line
+
+    while True:
+        try:
+            for cells in csv.reader(feed(), delimiter=delimiter, strict=True):
+                yield Delimited(cells, delimiter)
+                taken.clear()
+            return
+        except csv.Error:
+            # A stray quotation mark is part of its line's text, and must not swallow the next rows.
+            yield Delimited(taken[0].rstrip("\r\n").split(delimiter), delimiter)
+            again += reversed(taken[1:])
+            taken.clear()
 
 
 def delimited(stream: BinaryIO) -> Rows:

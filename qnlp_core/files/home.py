@@ -21,7 +21,8 @@ def make_private(folder: Path) -> Path:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     except OSError as error:
         raise FileError(
-            f"Cannot create {folder}: {error.strerror}. Set {VARIABLE} to a folder you can write to."
+            f"Cannot create {folder}: {error.strerror}. Set {VARIABLE} "
+            "to a folder you can write to."
         ) from error
     return folder
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
 from qnlp_core.errors import FileError
-from qnlp_core.files.formats import FORMATS, Header, Rows, Unreadable
+from qnlp_core.files.formats import FORMATS, Delimited, Header, Rows, Unreadable
 
 MAX_UPLOAD_BYTES = 100 * 2**20
 TEXT_NAMES = (
@@ -106,8 +106,10 @@ class Table:
             if isinstance(cells, Unreadable):
                 yield Row([cells[0], *[""] * (width - 1)], cells[1])
             elif len(cells) > width and _width(cells) > width:
-                # With one column there is no separator, and the commas belong to the text.
-                joined = [*cells[: width - 1], ",".join(cells[width - 1 :])]
+                # With one column there is no separator, and what looks like one belongs to the
+                # text.
+                between = cells.delimiter if isinstance(cells, Delimited) else " "
+                joined = [*cells[: width - 1], between.join(cells[width - 1 :])]
                 problem = f"The row has {_width(cells)} cells, but the header has {width}."
                 yield Row(joined, problem if width > 1 else "")
             else:

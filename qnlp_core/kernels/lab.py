@@ -25,7 +25,9 @@ _HEAT_ROWS, _POINTS, _GRID = 80, 400, 45
 
 @dataclass(frozen=True)
 class Landscape:
-    """The verdicts over the plane of the angles' two main directions, and some rows on that plane."""
+    """The verdicts over the plane of the angles' two main directions, and some rows on that
+    plane.
+    """
 
     xs: Floats
     ys: Floats

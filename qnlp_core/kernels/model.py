@@ -19,7 +19,7 @@ from qnlp_core.kernels.reduction import vectorisers
 from qnlp_core.kernels.text import tokens
 from qnlp_core.kernels.vqc import class_chances, outcome_chances, vqc_circuit
 from qnlp_core.language.rules import Frozen
-from qnlp_core.language.text import MAX_SENTENCE_CHARACTERS, check_text
+from qnlp_core.language.text import MAX_SENTENCE_CHARACTERS, check_text, has_words
 from qnlp_core.models.bundle import SETTINGS, WEIGHTS, Bundle
 from qnlp_core.models.classifier import Classifier, find_doubts
 from qnlp_core.models.results import Verdict
@@ -43,7 +43,7 @@ class KernelExplanation(Frozen):
     needs_review: bool
     review_reasons: list[str]
     angles: list[float]
-    qubits: list[tuple[float, float, float]]
+    qubits: list[list[float]]
     # For each word, the fall in the verdict's log-odds when it is left out. These do not add up.
     words: dict[str, float]
 
@@ -57,7 +57,9 @@ class KernelExplanation(Frozen):
 
 @dataclass(frozen=True)
 class Decider:
-    """From angles to probabilities. `arrays` has `weights` for a VQC; else `support`, `dual`, `bias`."""
+    """From angles to probabilities. `arrays` has `weights` for a VQC; else `support`, `dual`,
+    `bias`.
+    """
 
     design: Design
     classes: int
@@ -117,7 +119,7 @@ class KernelModel(Classifier):
             words = self._words(check_text(text, MAX_SENTENCE_CHARACTERS, "text"))
         except TextError as error:
             return error
-        if not any(word in self._known and word not in "!?" for word in words):
+        if not any(word in self._known and has_words(word) for word in words):
             return TextError(f"The model {self.name} knows no word of this text.")
         return words
 
@@ -131,7 +133,7 @@ class KernelModel(Classifier):
     def _judge(self, texts: Sequence[str]) -> list[Verdict | TextError]:
         checked = [self._checked(text) for text in texts]
         good = [words for words in checked if isinstance(words, list)]
-        rows = iter(self.decide(self._angles(good)) if good else [])
+        rows = iter(self.decide(self._angles(good)) if good else np.zeros(0))
         return [self._verdict(w, next(rows)) if isinstance(w, list) else w for w in checked]
 
     def explain(self, text: str) -> KernelExplanation:

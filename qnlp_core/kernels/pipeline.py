@@ -102,7 +102,8 @@ def check_data(
     for count, what in ((words, "different words"), (len(texts), "rows")):
         if design.features >= count:
             raise OptionError(
-                f"{design.features} features need more than the {count} {what} of the training data."
+                f"{design.features} features need more than the "
+                f"{count} {what} of the training data."
             )
     if design.reduction == "supervised" and min(sizes.values()) < FOLDS:
         raise OptionError(f"Supervised features need {FOLDS} training rows in each class.")

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.svm import SVC
+from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from qnlp_core.backends.options import Sampling
@@ -16,7 +17,9 @@ from qnlp_core.progress import Report, quiet
 
 
 class QSVC(ClassifierMixin, BaseEstimator):
-    """Each feature is an angle on a qubit of its own. `sampling` picks a backend other than exact."""
+    """Each feature is an angle on a qubit of its own. `sampling` picks a backend other than
+    exact.
+    """
 
     def __init__(
         self,
@@ -58,3 +61,8 @@ class QSVC(ClassifierMixin, BaseEstimator):
 
     def predict(self, X: ArrayLike) -> NDArray[np.generic]:
         return np.concatenate([self.svm_.predict(k) for k in self._against_training(X)])
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.poor_score = True  # on features that were not scaled to angles
+        return tags

@@ -1,6 +1,7 @@
 """Preprocessing English and Bengali text."""
 
 import re
+import string
 import unicodedata
 from collections.abc import Iterable
 from functools import cache
@@ -13,24 +14,24 @@ from sklearn.utils import Tags
 from qnlp_core.assets import ASSETS
 
 # \w leaves out combining marks, and so would cut a Bengali word at every vowel sign.
-_TOKEN = re.compile(r"[\w\u0980-\u09ff]+(?:'\w+)?|[!?\u2600-\u27bf\U0001f300-\U0001faff]")
+_TOKEN = re.compile(r"[\w\u0980-\u09ff]+(?:'\w+)?|[:;]-?[()dp](?!\w)|\.{2,}|[^\w\s]")
 _DROPPED = re.compile(r"https?://\S+|[\u00ad\u200b-\u200d\u2060\ufeff]")
 
 
 def tokens(text: str) -> list[str]:
-    """Words, emoji, "!" and "?", in one Unicode form and in lower case."""
+    """Words, emoticons and marks, in one Unicode form and in lower case."""
     normal = unicodedata.normalize("NFKC", _DROPPED.sub("", text)).casefold()
     return _TOKEN.findall(normal.replace("’", "'"))
 
 
 @cache
 def stop_words() -> frozenset[str]:
-    """Of both languages, which share no word. Negations are not among them."""
+    """Of both languages, with punctuation. Negations are not among them."""
     bengali, kept = (
         tokens((ASSETS / "stop_words" / name).read_text("utf-8"))
         for name in ("bn.txt", "en-kept.txt")
     )
-    return (ENGLISH_STOP_WORDS - set(kept)) | set(bengali)
+    return (ENGLISH_STOP_WORDS - set(kept)) | set(bengali) | {*string.punctuation, "।", "..."}
 
 
 class Preprocessor(TransformerMixin, BaseEstimator):

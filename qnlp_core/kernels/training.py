@@ -36,7 +36,9 @@ class Rows:
 
     @classmethod
     def of(cls, name: str, labelled: pd.DataFrame, split: str, most: int | None = None) -> "Rows":
-        """Held out are the rows of `split`, or a fifth of the training rows if the file has none."""
+        """Held out are the rows of `split`, or a fifth of the training rows if the file has
+        none.
+        """
         train, held_out = (
             labelled[labelled["split"].isin(["train", ""])],
             labelled[labelled["split"] == split],
@@ -88,7 +90,9 @@ def train_kernel_model(
     sampling: Sampling | None = None,
     report: Report = quiet,
 ) -> KernelModel:
-    """With `sampling` it trains on that backend, and is scored there too. The bundle predicts exactly."""
+    """With `sampling` it trains on that backend, and is scored there too. The bundle predicts
+    exactly.
+    """
     sampling = sampling or Sampling()
     texts, labels, held_out = (
         list(rows.train["text"]),

@@ -89,7 +89,8 @@ class VQC(ClassifierMixin, BaseEstimator):
         self.classes_, labels = np.unique(y, return_inverse=True)
         if len(self.classes_) > 2 ** rows.shape[1]:
             raise OptionError(
-                f"{rows.shape[1]} feature(s) give too few outcomes for {len(self.classes_)} classes."
+                f"{rows.shape[1]} feature(s) give too few outcomes "
+                f"for {len(self.classes_)} classes."
             )
         rng = np.random.default_rng(self.random_state)
         start = rng.uniform(-np.pi, np.pi, rows.shape[1] * (self.ansatz_reps + 1))

@@ -65,5 +65,7 @@ def chunk_spans(
         # The weakest gap nearby, with a small pull to the middle so that no stub is cut off.
         reach = min(last, first + 2 * max_words)
         middle = (first + reach) / 2
-        _, cut = min((weights[end - 1] + _PULL * abs(end - middle), end) for end in range(first + 1, reach))
+        _, cut = min(
+            (weights[end - 1] + _PULL * abs(end - middle), end) for end in range(first + 1, reach)
+        )
         waiting += [(cut, last), (first, cut)]

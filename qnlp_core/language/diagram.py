@@ -1,4 +1,4 @@
-"""A chunk as a lambeq CCG tree and diagram. lambeq is slow to import, so import this module late."""
+"""A chunk as a lambeq CCG tree and diagram. lambeq is slow to import, so import this late."""
 
 from lambeq import CCGRule, CCGTree, CCGType
 from lambeq.backend.grammar import Diagram

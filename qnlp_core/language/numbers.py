@@ -29,8 +29,9 @@ def _any_of(words: Iterable[str]) -> str:
 def figure_pattern(rules: NumberRules) -> str:
     """A verbose regular expression for one figure in folded text."""
     currency, ends = _any_of(rules.currencies), r"(?![^\W_])"
+    scales = _any_of(rules.scales)
     return rf"""
-        (?P<open>\(\s*(?=(?:(?:{currency})\s*)?[-+]?\d[\d.,]*\s*%?\s*\)))?
+        (?P<open>\(\s*(?=(?:(?:{currency})\s*)?[-+]?\d[\d.,]*+\s*+(?:%|{scales})?\s*\)))?
         (?P<sign>(?<![\w%])[-+]|(?:{_any_of(rules.minus)})\s+)?
         (?:(?P<before>{currency})\s*(?P<inner_sign>[-+])?)?
         (?P<digits>
@@ -38,7 +39,7 @@ def figure_pattern(rules: NumberRules) -> str:
             (?: [.,:/]\d++ | (?(before)\s+[.,]\d++|\s+\.\d++) )*+
         )
         (?:-\d++(?:\s*\.\d++)?(?!-))?
-        (?:[\s-]*(?P<scale>{_any_of(rules.scales)}){ends})?
+        (?:[\s-]*(?P<scale>{scales}){ends})?
         (?:[\s-]*(?P<percent>{_any_of(rules.percents)})(?:(?<=%)|{ends})
           |(?(before)(?!)|\s*(?P<after>{currency}){ends}(?!\s*[-+]?\d)))?
         (?(open)\s*\)|(?:(?<=%)|{ends}))

@@ -1,4 +1,4 @@
-"""The word lists that the language stage reads. A bundle keeps a copy of those it was trained on."""
+"""The word lists that the language stage reads. A bundle keeps a copy of its own."""
 
 import tomllib
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""What every ansatz offers: it keeps the angles, and turns chunks into circuits and Bloch vectors."""
+"""What every ansatz offers: from chunks to their circuits and Bloch vectors."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence

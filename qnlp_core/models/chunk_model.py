@@ -73,7 +73,9 @@ class ChunkModel(Classifier):
         sizes = np.array([(len(sentence.chunks) // 16).bit_length() for sentence in sentences])
         for size in np.unique(sizes):
             rows = np.flatnonzero(sizes == size)
-            scores[rows] = self.scores(self.evidence([sentences[i] for i in rows])).cpu().numpy()
+            scores[rows] = (
+                self.scores(self.evidence([sentences[i] for i in rows.tolist()])).cpu().numpy()
+            )
         return scores
 
     def unknown_words(self, chunk: Chunk) -> list[str]:

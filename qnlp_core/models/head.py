@@ -38,6 +38,10 @@ class Head(nn.Module, ABC):
         """The chunks' Shapley values, shape (batch, T, classes), where they have a closed form."""
         return None
 
+    def interaction(self, evidence: Evidence) -> Tensor:
+        """How much of the scores comes from chunks acting together, for training to penalise."""
+        return evidence.bloch.new_zeros(())
+
     def attention(self, evidence: Evidence) -> Tensor:
         """The weight that each chunk gets, shape (batch, T). Equal, unless the head attends."""
         return evidence.present / evidence.present.sum(1, keepdim=True).clamp_min(1e-12)

@@ -30,8 +30,8 @@ class PairHead(Head):
             self.bloch.weight.mul_(2)
             self.types.weight.mul_(0.3)
 
-    def shapley(self, evidence: Evidence) -> Tensor:
-        """Each chunk keeps its own term, and half of every pair term that it is in."""
+    def _terms(self, evidence: Evidence) -> tuple[Tensor, Tensor]:
+        """For each chunk: its own term, and the sum of the pair terms that it is in."""
         kind = self.types(evidence.types)
         hidden = (self.bloch(evidence.bloch) + kind).tanh() - kind.tanh()
         present = evidence.present[..., None]
@@ -42,7 +42,17 @@ class PairHead(Head):
         adjacent = nn.functional.pad(a[:, :-1] * b[:, 1:], (0, 0, 1, 1))
         pairs = self.any_pair(a * later + earlier * b)
         pairs = pairs + self.neighbours(adjacent[:, 1:] + adjacent[:, :-1])
-        return self.linear(evidence.bloch) * present + own + pairs / 2
+        return self.linear(evidence.bloch) * present + own, pairs
+
+    def shapley(self, evidence: Evidence) -> Tensor:
+        own, pairs = self._terms(evidence)
+        return own + pairs / 2
+
+    def interaction(self, evidence: Evidence) -> Tensor:
+        """Unchecked, pair terms make every plain chunk stand in for every other, so that deleting
+        one does not do what its attribution says.
+        """
+        return self._terms(evidence)[1].abs().mean(2).sum(1).mean()
 
     def forward(self, evidence: Evidence) -> Tensor:
         return self.bias + self.shapley(evidence).sum(1)

@@ -18,9 +18,9 @@ from qnlp_core.models.ansatz import Ansatz
 CODE = 64  # numbers in the table for each word
 HIDDEN = 128
 # The order is part of the bundle format. Any other relation counts as the first.
-RELATIONS = f"""{LOOSE} acl acomp advcl advmod agent amod appos attr aux auxpass case cc ccomp clause
-compound conj dative det dobj mark neg nmod npadvmod nsubj nsubjpass nummod oprd pcomp pobj poss
-prep prt quantmod relcl xcomp""".split()
+RELATIONS = f"""{LOOSE} acl acomp advcl advmod agent amod appos attr aux auxpass case cc ccomp
+clause compound conj dative det dobj mark neg nmod npadvmod nsubj nsubjpass nummod oprd pcomp pobj
+poss prep prt quantmod relcl xcomp""".split()
 _RELATION_INDEX = {relation: at for at, relation in enumerate(RELATIONS)}
 
 

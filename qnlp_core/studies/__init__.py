@@ -1,1 +1,1 @@
-"""Measurements over whole data sets, as tables. No figure in them is typed in but the papers' own."""
+"""Measurements over whole data sets, as tables. Only the papers' own figures are typed in."""

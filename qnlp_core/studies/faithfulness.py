@@ -34,7 +34,9 @@ def untrained(model: ChunkModel) -> ChunkModel:
 
 
 def top_against_random(deletions: Responses) -> pd.DataFrame:
-    """The fall in a verdict's probability, for verdicts other than neutral with 3 chunks or more."""
+    """The fall in a verdict's probability, for verdicts other than neutral with 3 chunks or
+    more.
+    """
     frame = pd.DataFrame(
         {"sentence": case.sentence, "attribution": attribution, "fall": whole - without}
         for case, attribution, (without, whole) in zip(
@@ -59,7 +61,8 @@ def top_against_random(deletions: Responses) -> pd.DataFrame:
 
 
 def comprehensiveness_and_sufficiency(readings: Sequence[Reading]) -> pd.DataFrame:
-    """The mean fall in probability when the top 20 to 80% of chunks are deleted, or are all that is kept.
+    """The mean fall in probability when the top 20 to 80% of chunks are deleted, or are all that is
+    kept.
 
     After DeYoung et al. (2020). The text is edited and parsed again.
     """
@@ -123,9 +126,9 @@ def faithfulness_tables(readings: Sequence[Reading], report: Report = quiet) -> 
             [control], len(readings)
         ),
         "Deleting the top chunk against a random one": top_against_random(responses[Deletion.name]),
-        "Comprehensiveness (high is good) and sufficiency (low is good)": comprehensiveness_and_sufficiency(
-            readings
-        ),
+        (
+            "Comprehensiveness (high is good) and sufficiency (low is good)"
+        ): comprehensiveness_and_sufficiency(readings),
         "Rewrites that should change nothing": rewrite_discrepancy(readings),
         "No influence": pd.DataFrame(
             [{"largest effect of a masked chunk": max(map(no_influence, readings))}]

@@ -152,7 +152,7 @@ def hardware_tables(
     ours: Sequence[Reading], papers: Sequence[Reading], report: Report = quiet
 ) -> Tables:
     """Two models' readings of the same sentences."""
-    costs = []
+    costs: list[dict[str, object]] = []
     for readings in (ours, papers):
         report("Pricing", len(costs), 2)
         kept = np.concatenate([reading.kept for reading in readings])

@@ -11,7 +11,7 @@ from qnlp_core.models.calibration import Calibration
 from qnlp_core.training.recipe import Recipe
 
 LEAST_BAR = 0.6  # a verdict that is less likely than this is flagged, however many there are
-_ENOUGH_ROWS = 30
+ENOUGH_ROWS = 30
 _GRID_POINTS = 8000
 
 
@@ -37,8 +37,6 @@ def _fit_thresholds(raw: Tensor, labels: Tensor) -> list[float]:
 
 def calibrate(recipe: Recipe, raw: Tensor, labels: Tensor, main: Tensor) -> Calibration:
     """`main` marks the rows of the first file, on which the bar for review is set."""
-    if len(labels) < _ENOUGH_ROWS:
-        return Calibration(review_below=LEAST_BAR)
     if recipe.calibration == "thresholds":
         fitted, least = Calibration(thresholds=_fit_thresholds(raw, labels)), 0.0
     else:

@@ -1,4 +1,4 @@
-"""Measuring a trained model for its card. This is the only place in training that sees test rows."""
+"""Measuring a trained model for its card. Nothing else in training scores test rows."""
 
 from collections import Counter
 from pathlib import Path
@@ -38,21 +38,25 @@ def _properties(model: ChunkModel, sentences: list[Sentence]) -> dict[tuple[str,
 
 
 def measure_axes(model: ChunkModel, texts: list[str]) -> dict[str, Axis]:
-    """Name each axis after the property of a chunk that it correlates with most."""
+    """Name each axis after the property of a chunk that it correlates with most, each used once."""
     sentences = [s for s in model.reader.read_all(texts) if isinstance(s, Sentence)]
     evidence = model.evidence(sentences)
     bloch = evidence.bloch[evidence.present > 0].numpy()
     properties = {k: v for k, v in _properties(model, sentences).items() if np.std(v) > 0}
-    axes = {}
-    for name, values in zip("xyz", bloch.T, strict=True):
-        if not properties or values.std() == 0:
-            continue
-        strengths = {ends: np.corrcoef(values, column)[0, 1] for ends, column in properties.items()}
-        ends, strength = max(strengths.items(), key=lambda item: abs(item[1]))
-        if abs(strength) >= _WEAK:
+    strengths = {
+        (name, ends): np.corrcoef(values, column)[0, 1]
+        for name, values in zip("xyz", bloch.T, strict=True)
+        for ends, column in properties.items()
+        if values.std() > 0
+    }
+    axes: dict[str, Axis] = {}
+    named = set()
+    for (name, ends), strength in sorted(strengths.items(), key=lambda item: -abs(item[1])):
+        if abs(strength) >= _WEAK and name not in axes and ends not in named:
             low, high = ends if strength > 0 else ends[::-1]
             axes[name] = Axis(low=low, high=high, correlation=abs(strength))
-    return axes
+            named.add(ends)
+    return dict(sorted(axes.items()))
 
 
 def _sample(rows: pd.DataFrame) -> list[str]:

@@ -1,4 +1,4 @@
-"""A fine-tuned BERT-class encoder: the teacher in training, and a baseline. Never used to predict."""
+"""A fine-tuned BERT-class encoder: the teacher in training, and a baseline. No model runs it."""
 
 import re
 from collections.abc import Callable, Iterator, Sequence

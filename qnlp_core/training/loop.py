@@ -16,6 +16,9 @@ from qnlp_core.models.head import Evidence
 from qnlp_core.models.network import Batch, Network
 from qnlp_core.training.recipe import Schedule
 
+_HINT = 0.2
+_FULL_POLARITY = 3.0  # a lead of good over bad that puts a chunk three quarters of the way up
+
 
 @dataclass(frozen=True)
 class Examples:
@@ -24,13 +27,23 @@ class Examples:
     rates: Tensor  # (rows,): how often a row comes up in an epoch, on average
 
 
-def _polarity_loss(evidence: Evidence, targets: Tensor, polarity: Tensor) -> Tensor:
-    """The chunks' summed z must tell the classes apart by itself, with good news at the top.
+def _polarity_loss(
+    network: Network, evidence: Evidence, targets: Tensor, polarity: Tensor
+) -> Tensor:
+    """Put good news at +z. Nothing else fixes the sphere's rotation: a head can read any direction.
 
-    Nothing else fixes the rotation of the sphere, since a head can read any direction.
+    From the first update the summed z must hint at the label. Then each chunk's z is pulled
+    towards what the head makes of that chunk.
     """
-    height = 4 * evidence.bloch[..., 2].sum(1, keepdim=True)
-    return nn.functional.cross_entropy(height * polarity - polarity.abs(), targets)
+    heights = evidence.bloch[..., 2]
+    hint = 2 * heights.sum(1, keepdim=True) * polarity - polarity.abs()
+    loss = _HINT * nn.functional.cross_entropy(hint, targets)
+    with torch.no_grad():
+        shares = network.head.shapley(evidence)
+    if shares is not None:
+        wanted = (shares @ polarity / _FULL_POLARITY).tanh()
+        loss = loss + ((heights - wanted).square() * evidence.present).sum(1).mean()
+    return loss
 
 
 def _save(
@@ -67,7 +80,9 @@ def fit(
     checkpoint: Path,
     report: Callable[[int, float], None],
 ) -> None:
-    """Train in place. `polarity` gives each class +1, 0 or -1, where the classes have a direction."""
+    """Train in place. `polarity` gives each class +1, 0 or -1, where the classes have a
+    direction.
+    """
     device = next(network.parameters()).device
     weights = list(network.parameters())
     groups = [{"params": part.parameters()} for part in (network.ansatz, network.head)]
@@ -75,10 +90,12 @@ def fit(
     progress = {"epoch": torch.tensor(0), "best": torch.tensor(-1.0)}
     if checkpoint.exists():
         progress = _restore(checkpoint, network, optimiser)
+    rates = examples.rates.numpy()
+    rates = rates * max(1, schedule.min_steps * schedule.batch / (schedule.epochs * rates.sum()))
     for epoch in range(int(progress["epoch"]), schedule.epochs):
         rng = np.random.default_rng([schedule.seed, epoch])
         torch.manual_seed(int(rng.integers(2**31)))
-        repeats = (examples.rates.numpy() + rng.random(len(examples.rates))).astype(int)
+        repeats = (rates + rng.random(len(rates))).astype(int)
         order = rng.permutation(np.repeat(np.arange(len(repeats)), repeats))
         network.train()
         for first in range(0, len(order), schedule.batch):
@@ -91,8 +108,9 @@ def fit(
             evidence, targets = network.evidence(batch), examples.targets[rows].to(device)
             loss = nn.functional.cross_entropy(network.head(evidence) * schedule.sharpen, targets)
             if polarity is not None and schedule.polarity_weight:
-                pull = _polarity_loss(evidence, targets, polarity.to(device))
+                pull = _polarity_loss(network, evidence, targets, polarity.to(device))
                 loss = loss + schedule.polarity_weight * pull
+            loss = loss + schedule.pair_penalty * network.head.interaction(evidence)
             optimiser.zero_grad()
             loss.backward()
             nn.utils.clip_grad_norm_(weights, 1.0, foreach=True)
@@ -100,7 +118,7 @@ def fit(
         network.eval()
         with torch.no_grad():
             score = dev_score()
-        if schedule.keep_best and score > progress["best"]:
+        if schedule.keep_best and score >= progress["best"]:
             progress["best"] = torch.tensor(score)
             progress |= {f"best/{k}": v.clone() for k, v in network.state_dict().items()}
         progress["epoch"] = torch.tensor(epoch + 1)

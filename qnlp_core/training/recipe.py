@@ -19,24 +19,26 @@ class Source(Frozen):
     licence: str = ""
     text_column: str | None = None
     label_column: str | None = None
-    rate: float = Field(1.0, gt=0)
-    teacher_share: float = Field(0.5, ge=0, le=1)
-    variations: int = Field(0, ge=0)
+    rate: float = Field(default=1.0, gt=0)
+    teacher_share: float = Field(default=0.5, ge=0, le=1)
+    variations: int = Field(default=0, ge=0)
     min_agreement: int = 0
 
 
 class Schedule(Frozen):
-    epochs: int = Field(15, ge=0)
-    batch: int = Field(64, ge=1)
-    learning_rate: float = Field(0.003, gt=0)
-    head_rate: float = Field(1.0, gt=0)
-    weight_decay: float = Field(0.02, ge=0)
-    dropout: float = Field(0.1, ge=0, lt=0.33)
-    balance: float = Field(0.5, ge=0, le=1)
-    sharpen: float = Field(1.0, gt=0)
-    polarity_weight: float = Field(0.02, ge=0)
+    epochs: int = Field(default=15, ge=1)
+    min_steps: int = Field(default=0, ge=0)
+    batch: int = Field(default=64, ge=1)
+    learning_rate: float = Field(default=0.003, gt=0)
+    head_rate: float = Field(default=1.0, gt=0)
+    weight_decay: float = Field(default=0.02, ge=0)
+    dropout: float = Field(default=0.1, ge=0, lt=0.33)
+    balance: float = Field(default=0.5, ge=0, le=1)
+    sharpen: float = Field(default=1.0, gt=0)
+    polarity_weight: float = Field(default=0.2, ge=0)
+    pair_penalty: float = Field(default=0.03, ge=0)
     keep_best: bool = True
-    seed: int = Field(0, ge=0)
+    seed: int = Field(default=0, ge=0)
 
 
 class Stage(Frozen):
@@ -51,7 +53,7 @@ class Teacher(Frozen):
     encoder: str
     embedder: str
     stages: list[Stage]
-    temperature: float = Field(1.0, ge=1)
+    temperature: float = Field(default=1.0, ge=1)
     variation_rate: float = 0.5
 
 
@@ -68,14 +70,14 @@ class Recipe(Frozen):
     data: list[Source] = Field(min_length=1)
     ansatz: Literal["tree", "iqp"] = "tree"
     head: str = "pairs"
-    max_words: int = Field(14, ge=1, le=16)
+    max_words: int = Field(default=14, ge=1, le=16)
     cut_below: float | None = None
     parser: str = "open"
     words: str | None = None
     start_from: str | None = None
     learn_words: bool = False
     calibration: Literal["temperature", "thresholds"] = "temperature"
-    review_share: float = Field(0.1, ge=0, le=1)
+    review_share: float = Field(default=0.1, ge=0, le=1)
     behaviour: str | None = None
     schedule: Schedule = Schedule()
     teacher: Teacher | None = None
@@ -113,12 +115,16 @@ def read_recipe(path: Path) -> Recipe:
 def recipe_for_file(
     file: Path, name: str, fine_tune: bool, text_column: str | None, label_column: str | None
 ) -> Recipe:
-    """The recipe for a user's own labelled file. Fine-tuning takes small steps, to forget little."""
+    """The recipe for a user's own labelled file. Fine-tuning takes small steps, to forget
+    little.
+    """
     source = Source(file=str(file.resolve()), text_column=text_column, label_column=label_column)
     return Recipe(
         name=name,
         summary=f"Trained on {file.name}.",
         data=[source],
         learn_words=True,
-        schedule=Schedule(epochs=8, learning_rate=0.0005 if fine_tune else 0.003),
+        schedule=Schedule(epochs=8, min_steps=40, learning_rate=0.0005)
+        if fine_tune
+        else Schedule(epochs=8, min_steps=400),
     )

@@ -17,6 +17,7 @@ from qnlp_core.language.tokens import Tokeniser
 from qnlp_core.models import scoring
 from qnlp_core.models.ansatz import Ansatz
 from qnlp_core.models.bundle import check_destination, open_bundle
+from qnlp_core.models.calibration import Calibration
 from qnlp_core.models.card import Card, Credit
 from qnlp_core.models.chunk_model import ChunkModel, Settings, save_chunk_model
 from qnlp_core.models.loading import load_chunk_model
@@ -24,7 +25,7 @@ from qnlp_core.models.network import ANSATZE, HEADS, Network
 from qnlp_core.models.polarity import class_polarity
 from qnlp_core.models.tree_ansatz import CODE, TreeAnsatz
 from qnlp_core.progress import Report, quiet
-from qnlp_core.training.calibrate import calibrate
+from qnlp_core.training.calibrate import ENOUGH_ROWS, LEAST_BAR, calibrate
 from qnlp_core.training.data import Data, load_data
 from qnlp_core.training.describe import describe
 from qnlp_core.training.examples import gather_examples, read_rows
@@ -192,11 +193,17 @@ def save(shop: Workshop, network: Network, output: Path) -> ChunkModel:
     with torch.no_grad():
         raw = network.cpu().eval()(network.encode(list(shop.dev["sentence"])))
     main = torch.tensor((shop.dev["source"] == shop.dev["source"].min()).to_numpy())
+    if len(raw) >= ENOUGH_ROWS:
+        calibration = calibrate(recipe, raw, shop.dev_labels, main)
+    elif shop.start and shop.start.classes == shop.data.classes:
+        calibration = shop.start.calibration
+    else:
+        calibration = Calibration(review_below=LEAST_BAR)
     settings = Settings(
         ansatz=recipe.ansatz,
         head=recipe.head,
         max_words=shop.reader.max_words,
-        calibration=calibrate(recipe, raw, shop.dev_labels, main),
+        calibration=calibration,
         vocabulary=network.ansatz.vocabulary,
     )
     save_chunk_model(output, network, shop.reader, settings, shop.data.classes, _card(shop))

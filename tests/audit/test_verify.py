@@ -17,7 +17,9 @@ FIXTURES = ROOT / "tests/fixtures"
 @pytest.fixture
 def verify(qnlp, tmp_path):
     def run(content, *options):
-        (tmp_path / "evidence").write_text(content if isinstance(content, str) else json.dumps(content, indent=1), "utf-8")
+        (tmp_path / "evidence").write_text(
+            content if isinstance(content, str) else json.dumps(content, indent=1), "utf-8"
+        )
         return qnlp("verify", tmp_path / "evidence", *options)
 
     return run
@@ -47,7 +49,10 @@ def test_a_changed_field_is_named(lens, verify, path, change, named):
 
 
 def test_a_figure_forged_throughout_is_found(lens, verify):
-    assert "not what the model reads" in verify(lens.explain(EXAMPLE).to_json().replace("EUR 13.1", "EUR 03.1")).stdout
+    assert (
+        "not what the model reads"
+        in verify(lens.explain(EXAMPLE).to_json().replace("EUR 13.1", "EUR 03.1")).stdout
+    )
 
 
 def test_a_record_from_shots_is_verified_from_its_counts(lens, verify):
@@ -64,15 +69,31 @@ def test_another_cut_verifies_and_is_reported_apart(lens, verify):
 
 
 def test_a_report_verifies_until_it_is_edited(qnlp, verify, tmp_path):
-    qnlp("explain", "Profit <b>rose</b> </script> $5.\r\nCosts fell.", "--report", tmp_path / "r.html")
+    qnlp(
+        "explain",
+        "Profit <b>rose</b> </script> $5.\r\nCosts fell.",
+        "--report",
+        tmp_path / "r.html",
+    )
     page = (tmp_path / "r.html").read_bytes().decode()
     assert "<b>rose" not in page and "<script src" not in page
     assert "2 record(s) match" in verify(page).stdout
     assert "edited" in verify(page.replace("Baseline, with", "Basis, with")).stdout
-    assert "another label" in verify(sealed(page.replace('"label">positive', '"label">negative', 1))).stdout
+    assert (
+        "another label"
+        in verify(sealed(page.replace('"label">positive', '"label">negative', 1))).stdout
+    )
 
 
-@pytest.mark.parametrize(("content", "message"), [("", "no record"), ('{"format": 1, "te', "not a record"), ('{"format": 7}', "newer release"), ('{"format": 1}', "not a whole record")])
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("", "no record"),
+        ('{"format": 1, "te', "not a record"),
+        ('{"format": 7}', "newer release"),
+        ('{"format": 1}', "not a whole record"),
+    ],
+)
 def test_what_is_no_record_is_bad_input(verify, content, message):
     done = verify(content)
     assert (done.returncode, message in done.stderr) == (2, True)
@@ -88,4 +109,7 @@ def test_a_logged_record_outlives_its_model(verify, tmp_path):
 
 
 def test_stored_records_and_bundles_of_format_1_still_verify(qnlp):
-    assert "2 record(s) match" in qnlp("verify", FIXTURES / "records-1.jsonl", "--model", FIXTURES / "bundle-1").stdout
+    assert (
+        "2 record(s) match"
+        in qnlp("verify", FIXTURES / "records-1.jsonl", "--model", FIXTURES / "bundle-1").stdout
+    )

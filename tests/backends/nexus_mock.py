@@ -14,12 +14,23 @@ from pytket.utils.outcomearray import OutcomeArray
 TOKEN = "refresh-token-that-must-stay-secret"
 NOW = "2027-01-01T00:00:00+00:00"
 STAMPS = {"timestamps": {"created": NOW, "modified": NOW}}
-PROJECT = {"id": str(uuid.uuid4()), "attributes": {"name": "p", "contents_modified": NOW, "archived": False, **STAMPS}}
+PROJECT = {
+    "id": str(uuid.uuid4()),
+    "attributes": {"name": "p", "contents_modified": NOW, "archived": False, **STAMPS},
+}
 IN_PROJECT = {"project": {"data": {"id": PROJECT["id"]}}}
 DEVICE = {"nodes": [], "edges": [], "n_nodes": 56, "fully_connected": True}
 SNAPSHOT = {
-    "name": "H2", "device_name": "H2-1", "version": "1", "device": DEVICE, "gate_set": [], "n_cl_reg": 4000,
-    "supports_fast_feedforward": True, "supports_reset": True, "supports_midcircuit_measurement": True, "misc": {},
+    "name": "H2",
+    "device_name": "H2-1",
+    "version": "1",
+    "device": DEVICE,
+    "gate_set": [],
+    "n_cl_reg": 4000,
+    "supports_fast_feedforward": True,
+    "supports_reset": True,
+    "supports_midcircuit_measurement": True,
+    "misc": {},
 }
 
 
@@ -38,17 +49,30 @@ class Nexus(ThreadingHTTPServer):
             for item in sent["definition"]["items"]
         ]
         programs = [{"id": item["program_id"], "type": "circuit"} for item in items]
-        attributes = sent | STAMPS | {"status": status, "definition": sent["definition"] | {"items": items}}
-        return {"id": key, "attributes": attributes, "relationships": IN_PROJECT | {"programs": {"data": programs}}}
+        attributes = (
+            sent | STAMPS | {"status": status, "definition": sent["definition"] | {"items": items}}
+        )
+        return {
+            "id": key,
+            "attributes": attributes,
+            "relationships": IN_PROJECT | {"programs": {"data": programs}},
+        }
 
     def result(self, key):
         items = (item for job in self.jobs.values() for item in job["definition"]["items"])
-        shots = next(item["n_shots"] for item in items if item["program_id"] == key) // (1 + (self.fault == "partial"))
+        shots = next(item["n_shots"] for item in items if item["program_id"] == key) // (
+            1 + (self.fault == "partial")
+        )
         circuit = Circuit.from_dict(self.circuits[key])
         bits = circuit.bits[::-1]  # the service promises no order
         readouts = QuantinuumBackend("H2-1LE").run_circuit(circuit, shots, seed=1).get_shots(bits)
-        attributes = BackendResult(c_bits=bits, shots=OutcomeArray.from_readouts(readouts)).to_dict()
-        data = {"attributes": attributes, "relationships": {"program": {"data": {"id": key, "type": "circuit"}}}}
+        attributes = BackendResult(
+            c_bits=bits, shots=OutcomeArray.from_readouts(readouts)
+        ).to_dict()
+        data = {
+            "attributes": attributes,
+            "relationships": {"program": {"data": {"id": key, "type": "circuit"}}},
+        }
         return {"data": data, "included": [{"type": "backend_snapshot", "attributes": SNAPSHOT}]}
 
 
@@ -100,7 +124,12 @@ class Handler(BaseHTTPRequestHandler):
         elif not key:
             names = [name for values in query.values() for name in values]
             found = [nexus.job(k) for k, job in nexus.jobs.items() if job["name"] in names]
-            self.reply(200, {"data": found if query["page[number]"] == ["0"] else [], "included": [PROJECT]})
+            self.reply(
+                200,
+                {"data": found if query["page[number]"] == ["0"] else [], "included": [PROJECT]},
+            )
         else:
             job = nexus.job(key)
-            self.reply(200, job["attributes"]["status"] if rest else {"data": job, "included": [PROJECT]})
+            self.reply(
+                200, job["attributes"]["status"] if rest else {"data": job, "included": [PROJECT]}
+            )

@@ -23,8 +23,12 @@ def server(tmp_path_factory):
     with Nexus() as mock:
         threading.Thread(target=mock.serve_forever, daemon=True).start()
         os.environ.update(
-            NEXUS_DOMAIN="127.0.0.1", NEXUS_PORT=str(mock.server_port), NEXUS_PROTOCOL="http",
-            NEXUS_WEBSOCKETS_PROTOCOL="ws", NEXUS_STORE_TOKENS="false", HOME=str(tmp_path_factory.mktemp("user")),
+            NEXUS_DOMAIN="127.0.0.1",
+            NEXUS_PORT=str(mock.server_port),
+            NEXUS_PROTOCOL="http",
+            NEXUS_WEBSOCKETS_PROTOCOL="ws",
+            NEXUS_STORE_TOKENS="false",
+            HOME=str(tmp_path_factory.mktemp("user")),
         )
         yield mock
         mock.shutdown()
@@ -37,22 +41,33 @@ def nexus(server, monkeypatch):
     return server
 
 
-def test_a_job_gives_a_verifiable_explanation_and_is_never_sent_twice(qnlp, nexus, lens, home, tmp_path):
+def test_a_job_gives_a_verifiable_explanation_and_is_never_sent_twice(
+    qnlp, nexus, lens, home, tmp_path
+):
     first, again = qnlp(*AGREED), qnlp(*AGREED)
     record = json.loads(first.stdout)
     assert record["chunks"][0]["bloch"] == pytest.approx(lens.read(TEXT).bloch[0], abs=0.15)
     assert f"{record['measurement']['hqc']:.2f} HQC" in first.stderr
     assert again.stdout == first.stdout
     (job,) = nexus.jobs.values()
-    assert job["definition"]["items"][0]["max_cost"] == pytest.approx(record["measurement"]["hqc"], abs=0.01)
-    assert "secret" not in first.stdout + first.stderr + "".join(p.read_text() for p in home.rglob("*.json"))
+    assert job["definition"]["items"][0]["max_cost"] == pytest.approx(
+        record["measurement"]["hqc"], abs=0.01
+    )
+    assert "secret" not in first.stdout + first.stderr + "".join(
+        p.read_text() for p in home.rglob("*.json")
+    )
     (tmp_path / "record.json").write_text(first.stdout)
     assert qnlp("verify", tmp_path / "record.json").returncode == 0
 
 
 @pytest.mark.parametrize(
     ("options", "message"),
-    [(["--yes"], "--max-hqc"), (["--max-hqc", "nan", "--yes"], "--max-hqc"), (["--max-hqc", 6, "--yes"], "over the cap"), (["--max-hqc", 100], "--yes")],
+    [
+        (["--yes"], "--max-hqc"),
+        (["--max-hqc", "nan", "--yes"], "--max-hqc"),
+        (["--max-hqc", 6, "--yes"], "over the cap"),
+        (["--max-hqc", 100], "--yes"),
+    ],
 )
 def test_nothing_is_sent_without_a_cap_and_a_confirmation(qnlp, nexus, options, message):
     done = qnlp(*SUBMIT, *options)
@@ -63,7 +78,10 @@ def test_nothing_is_sent_without_a_cap_and_a_confirmation(qnlp, nexus, options, 
 def test_one_cap_covers_all_sentences(qnlp, nexus):
     done = qnlp("explain", "Sales rose. Costs fell.", *SUBMIT[2:], "--max-hqc", 30, "--yes")
     assert "over the cap" in done.stderr
-    assert sum(item["max_cost"] for job in nexus.jobs.values() for item in job["definition"]["items"]) <= 30
+    assert (
+        sum(item["max_cost"] for job in nexus.jobs.values() for item in job["definition"]["items"])
+        <= 30
+    )
 
 
 @pytest.mark.parametrize(
@@ -76,7 +94,9 @@ def test_one_cap_covers_all_sentences(qnlp, nexus):
         ("DEPLETED", None, "ran out of credit"),
     ],
 )
-def test_each_failure_has_its_own_message_and_no_token(qnlp, nexus, monkeypatch, status, fault, message):
+def test_each_failure_has_its_own_message_and_no_token(
+    qnlp, nexus, monkeypatch, status, fault, message
+):
     nexus.status, nexus.fault = status, fault
     if fault == "token":
         monkeypatch.setenv("QNLP_NEXUS_TOKEN", "another-secret")

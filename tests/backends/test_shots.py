@@ -19,7 +19,9 @@ def test_measured_vectors_lie_within_their_errors_of_the_exact_ones(lenses, name
 
 @pytest.mark.parametrize("backend", ["shots", "H2-1LE", "H2-1-noisy"])
 def test_the_seed_decides_the_counts(lens, backend):
-    first, again, other = (lens.explain(EXAMPLE, backend=backend, shots=100, seed=seed) for seed in (1, 1, 2))
+    first, again, other = (
+        lens.explain(EXAMPLE, backend=backend, shots=100, seed=seed) for seed in (1, 1, 2)
+    )
     assert first == again
     assert first.measurement.counts != other.measurement.counts
 
@@ -33,7 +35,12 @@ def test_readout_correction_by_hand():
 def test_mitigation_brings_a_noisy_vector_closer(lens):
     exact = lens.read("Bankruptcy").bloch[0]
     raw, mitigated = (
-        np.linalg.norm(lens.explain("Bankruptcy", backend="H2-1-noisy", noise=100, shots=3000, mitigate=on).chunks[0].bloch - exact)
+        np.linalg.norm(
+            lens.explain("Bankruptcy", backend="H2-1-noisy", noise=100, shots=3000, mitigate=on)
+            .chunks[0]
+            .bloch
+            - exact
+        )
         for on in (False, True)
     )
     assert raw > 0.15 > 0.07 > mitigated
@@ -45,7 +52,9 @@ def test_intervals_cover_the_exact_value_about_95_times_in_100(lens):
 
 
 def test_a_verdict_that_noise_could_flip_is_flagged(lens):
-    few, many = (lens.explain("Profit rose sharply.", backend="shots", shots=shots) for shots in (2, 5000))
+    few, many = (
+        lens.explain("Profit rose sharply.", backend="shots", shots=shots) for shots in (2, 5000)
+    )
     assert "Shot noise" in " ".join(few.review_reasons)
     assert not many.needs_review
 

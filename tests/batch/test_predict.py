@@ -17,9 +17,21 @@ from tests.samples import QNLP, made_up, wait_until, write_csv
 
 def test_every_row_comes_back_in_order_with_its_own_columns(qnlp, tmp_path):
     file = tmp_path / "in.csv"
-    file.write_text("id,text,error\n007,Sales rose.,a\n2,,b\n3,=1+1 profit fell,c\n4,Costs,fell,d\n")
+    file.write_text(
+        "id,text,error\n007,Sales rose.,a\n2,,b\n3,=1+1 profit fell,c\n4,Costs,fell,d\n"
+    )
     found = pd.read_csv(io.StringIO(qnlp("predict", file).stdout), dtype=str, keep_default_na=False)
-    assert list(found.columns[:9]) == ["id", "text", "error_2", "predicted", "p_negative", "p_neutral", "p_positive", "needs_review", "error"]
+    assert list(found.columns[:9]) == [
+        "id",
+        "text",
+        "error_2",
+        "predicted",
+        "p_negative",
+        "p_neutral",
+        "p_positive",
+        "needs_review",
+        "error",
+    ]
     assert list(found["id"]) == ["007", "2", "3", "4"]
     assert list(found["predicted"]) == ["positive", "", "negative", ""]
     assert found["text"][2] == "'=1+1 profit fell"
@@ -41,19 +53,29 @@ def large(tmp_path_factory):
 
 def test_a_killed_run_on_all_cores_resumes_to_the_same_file(large, tmp_path):
     output, mark = tmp_path / "out.csv", tmp_path / "out.csv.partial.json"
-    with subprocess.Popen([*QNLP, "predict", large[0], "--output", output, "--workers", "2"], stderr=subprocess.DEVNULL) as run:
+    with subprocess.Popen(
+        [*QNLP, "predict", large[0], "--output", output, "--workers", "2"],
+        stderr=subprocess.DEVNULL,
+    ) as run:
         wait_until(mark.exists)
         run.kill()
     assert not output.exists()
     saved, seen = json.loads(mark.read_text())["rows"], []
-    Prediction(Table(large[0]), workers=1).write(output, lambda task, done, total: seen.append(done))
+    Prediction(Table(large[0]), workers=1).write(
+        output, lambda task, done, total: seen.append(done)
+    )
     assert seen[0] == saved + 1000
     assert output.read_bytes() == large[1]
     assert list(tmp_path.iterdir()) == [output]
 
 
 def test_a_cluster_that_loses_a_worker_gives_the_same_file(large, tmp_path):
-    options = {"n_workers": 2, "threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": None}
+    options = {
+        "n_workers": 2,
+        "threads_per_worker": 1,
+        "host": "127.0.0.1",
+        "dashboard_address": None,
+    }
     with LocalCluster(**options) as cluster, Client(cluster) as client:
         victims = list(client.run(os.getpid).values())[:1]
 
@@ -61,13 +83,18 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_file(large, tmp_path):
             while victims:
                 os.kill(victims.pop(), signal.SIGKILL)
 
-        Prediction(Table(large[0]), scheduler=cluster.scheduler_address).write(tmp_path / "out.csv", kill_one)
+        Prediction(Table(large[0]), scheduler=cluster.scheduler_address).write(
+            tmp_path / "out.csv", kill_one
+        )
     assert not victims
     assert (tmp_path / "out.csv").read_bytes() == large[1]
 
 
 def test_a_screening_is_filtered_queued_and_compared(lens):
-    data = b"text,label\nSales rose.,negative\nCosts fell.,positive\nUmsatz ist gesunken,neutral\n?,neutral\n"
+    data = (
+        b"text,label\nSales rose.,negative\nCosts fell.,positive\nUmsatz ist "
+        b"gesunken,neutral\n?,neutral\n"
+    )
     found = screen(Table(Path("a.csv"), data), lens.model)
     assert list(found.rows(Filter(disagreeing=True, classes=["positive"])).index) == [0]
     assert list(found.rows(Filter(search="COSTS", column="text")).index) == [1]

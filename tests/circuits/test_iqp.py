@@ -13,7 +13,9 @@ from tests.samples import sentences
 @given(sentences)
 def test_bloch_vectors_equal_lambeqs_own(lenses, text):
     reading = lenses["paper-transformer"].read(text)
-    for chunk, ours, bloch in zip(reading.sentence.chunks, reading.subject.circuits, reading.bloch, strict=True):
+    for chunk, ours, bloch in zip(
+        reading.sentence.chunks, reading.subject.circuits, reading.bloch, strict=True
+    ):
         circuit = lambeq_circuit(chunk)
         symbols, values = zip(*symbol_values(chunk, ours.angles, circuit).items(), strict=True)
         expected, _ = bloch_of(np.asarray(circuit.lambdify(*symbols)(*values).eval()))

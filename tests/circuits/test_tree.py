@@ -1,3 +1,5 @@
+import copy
+
 import numpy as np
 import pytest
 import torch
@@ -23,7 +25,9 @@ def simulate(chunk, angles):
 @settings(max_examples=30)
 @given(sentences, st.integers(0, 2**31))
 def test_the_simulator_equals_pytket_at_random_angles(lens, text, seed):
-    for chunk in lens.read(text).sentence.chunks:
+    reader = copy.copy(lens.model.reader)
+    reader.max_words = 11  # the most qubits that pytket's own simulator takes
+    for chunk in reader.read(text).chunks:
         angles = np.random.default_rng(seed).uniform(-7, 7, 14 * len(chunk.words) - 12)
         expected, _ = tket_bloch(Circuit(tree_shape(chunk), angles))
         assert simulate(chunk, torch.tensor(angles)).numpy() == pytest.approx(expected, abs=1e-6)
@@ -32,7 +36,9 @@ def test_the_simulator_equals_pytket_at_random_angles(lens, text, seed):
 @pytest.mark.parametrize("name", ["default", "paper-mean"])
 def test_a_trained_models_batch_equals_its_circuits_in_pytket(lenses, name):
     reading = lenses[name].read(EXAMPLE)
-    for circuit, bloch, kept in zip(reading.subject.circuits, reading.bloch, reading.kept, strict=True):
+    for circuit, bloch, kept in zip(
+        reading.subject.circuits, reading.bloch, reading.kept, strict=True
+    ):
         expected, share = tket_bloch(circuit)
         assert bloch == pytest.approx(expected, abs=1e-6)
         assert kept == pytest.approx(share, abs=1e-9)

@@ -48,15 +48,39 @@ def test_a_bad_option_gives_one_line(qnlp, options, message):
 
 
 def test_evaluate_by_hand(qnlp, tmp_path):
-    rows = [("Sales rose.", "Positive", "test"), ("Sales fell.", "positive", "test"), ("Profit fell.", "negative", "test"), ("x", "neutral", "dev")]
-    found = json.loads(qnlp("evaluate", write_csv(tmp_path / "a.csv", rows, ("text", "label", "split")), "--split", "test", "--json").stdout)
-    assert (found["rows"], found["accuracy"], found["macro_f1"]) == (3, pytest.approx(2 / 3), pytest.approx(2 / 3))
-    assert found["per_class"]["positive"] == {"precision": 1, "recall": 0.5, "f1": pytest.approx(2 / 3), "rows": 2}
+    rows = [
+        ("Sales rose.", "Positive", "test"),
+        ("Sales fell.", "positive", "test"),
+        ("Profit fell.", "negative", "test"),
+        ("x", "neutral", "dev"),
+    ]
+    found = json.loads(
+        qnlp(
+            "evaluate",
+            write_csv(tmp_path / "a.csv", rows, ("text", "label", "split")),
+            "--split",
+            "test",
+            "--json",
+        ).stdout
+    )
+    assert (found["rows"], found["accuracy"], found["macro_f1"]) == (
+        3,
+        pytest.approx(2 / 3),
+        pytest.approx(2 / 3),
+    )
+    assert found["per_class"]["positive"] == {
+        "precision": 1,
+        "recall": 0.5,
+        "f1": pytest.approx(2 / 3),
+        "rows": 2,
+    }
 
 
 def test_reproduce_sets_the_published_figures_beside_measured_ones(qnlp, tmp_path):
     file = write_csv(tmp_path / "a.csv", made_up(40))
-    accuracy = json.loads(qnlp("evaluate", file, "--model", "paper-mean", "--json").stdout)["accuracy"]
+    accuracy = json.loads(qnlp("evaluate", file, "--model", "paper-mean", "--json").stdout)[
+        "accuracy"
+    ]
     printed = qnlp("reproduce", "paper", file, "--output", tmp_path / "t.csv").stdout
     row = next(line for line in printed.splitlines() if line.startswith("| paper-mean"))
     assert f"| {accuracy:.3f} |" in row and "| 0.696 |" in row
@@ -65,12 +89,18 @@ def test_reproduce_sets_the_published_figures_beside_measured_ones(qnlp, tmp_pat
 
 
 def test_help_loads_no_heavy_library():
-    code = "import sys, qnlp_core.cli; print({'torch', 'pandas', 'numpy', 'spacy', 'streamlit'} & set(sys.modules))"
+    code = (
+        "import sys, qnlp_core.cli; print({'torch', 'pandas', 'numpy', "
+        "'spacy', 'streamlit'} & set(sys.modules))"
+    )
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
 
 
 def test_a_first_verdict_needs_neither_lambeq_nor_pytket():
-    code = "import sys, qnlp_core; qnlp_core.load().explain('Up.'); print({'lambeq', 'pytket', 'sklearn'} & set(sys.modules))"
+    code = (
+        "import sys, qnlp_core; qnlp_core.load().explain('Up.'); print({'lambeq', 'pytket', "
+        "'sklearn'} & set(sys.modules))"
+    )
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
 
 
@@ -79,7 +109,10 @@ def test_the_dashboard_refuses_a_busy_port_and_an_open_address(qnlp, tmp_path):
         assert "already in use" in qnlp("dashboard", "--port", busy.getsockname()[1]).stderr
     assert "--demo" in qnlp("dashboard", "--host", "0.0.0.0").stderr
     (tmp_path / "s.toml").write_text("[auth]\nclient_id = 'a'")
-    assert "cookie_secret" in qnlp("dashboard", "--host", "0.0.0.0", "--secrets", tmp_path / "s.toml").stderr
+    assert (
+        "cookie_secret"
+        in qnlp("dashboard", "--host", "0.0.0.0", "--secrets", tmp_path / "s.toml").stderr
+    )
 
 
 def test_a_data_folder_that_cannot_be_made_is_named(qnlp, tmp_path, monkeypatch):

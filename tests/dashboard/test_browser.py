@@ -11,7 +11,9 @@ from qnlp_core.audit.log import AuditLog
 from qnlp_core.audit.report import report_html
 from tests.samples import EXAMPLE, write_csv
 
-pytestmark = pytest.mark.skipif(not chromium_path() and not os.environ.get("CI"), reason="Chromium is not installed")
+pytestmark = pytest.mark.skipif(
+    not chromium_path() and not os.environ.get("CI"), reason="Chromium is not installed"
+)
 expect.set_options(timeout=60_000)
 
 
@@ -56,8 +58,12 @@ def test_typing_a_sentence_paints_its_verdict_and_figures(page, address):
     page.reload()
     expect(page.locator(".qnlp-sentence")).to_have_text("Net loss widened sharply.")
     page.get_by_role("link", name="Intervene").click()
-    expect(page.get_by_text("Shrink the arrow").or_(page.get_by_text("Poke a chunk")).first).to_be_visible()
-    expect(page.get_by_label("Type a financial sentence")).to_have_value("Net loss widened sharply.")
+    expect(
+        page.get_by_text("Shrink the arrow").or_(page.get_by_text("Poke a chunk")).first
+    ).to_be_visible()
+    expect(page.get_by_label("Type a financial sentence")).to_have_value(
+        "Net loss widened sharply."
+    )
     assert hosts <= {"127.0.0.1", None}
 
 
@@ -70,7 +76,11 @@ def test_typed_markup_stays_text(page, address):
 
 def test_a_row_opens_in_explain_and_going_back_loses_nothing(page, address, browser, tmp_path):
     page.goto(f"{address}/batch")
-    page.locator("input[type=file]").set_input_files(write_csv(tmp_path / "secret.csv", [("Sales rose.", "positive"), ("Orders fell.", "negative")]))
+    page.locator("input[type=file]").set_input_files(
+        write_csv(
+            tmp_path / "secret.csv", [("Sales rose.", "positive"), ("Orders fell.", "negative")]
+        )
+    )
     page.get_by_label("Search for").fill("orders")
     page.get_by_label("Search for").press("Enter")
     expect(page.get_by_text("1 rows. Click")).to_be_visible()
@@ -100,15 +110,22 @@ def test_sign_in_admits_only_the_list_and_names_the_reviewer(browser, tmp_path):
     with run_server_in_thread() as provider:
         issuer = f"http://localhost:{provider.server_port}"
         secrets.write_text(
-            f'[auth]\nredirect_uri = "http://127.0.0.1:{port}/oauth2callback"\ncookie_secret = "{"s" * 40}"\n'
-            f'client_id = "lens"\nclient_secret = "x"\nserver_metadata_url = "{issuer}/.well-known/openid-configuration"\n'
+            f'[auth]\nredirect_uri = "http://127.0.0.1:{port}/oauth2callback"\ncookie_secret '
+            f'= "{"s" * 40}"\n'
+            'client_id = "lens"\nclient_secret = "x"\nserver_metadata_url = '
+            f'"{issuer}/.well-known/openid-configuration"\n'
             '[access]\nallowed = ["First@example.com", "second@example.com"]\n'
         )
 
         def sign_in(user):
-            httpx.put(f"{issuer}/users/{user}", json={"email": f"{user}@example.com", "name": user}).raise_for_status()
+            httpx.put(
+                f"{issuer}/users/{user}", json={"email": f"{user}@example.com", "name": user}
+            ).raise_for_status()
             page = browser.new_context().new_page()
-            page.route(lambda url: urlparse(url).hostname not in ("localhost", "127.0.0.1"), lambda route: route.abort())
+            page.route(
+                lambda url: urlparse(url).hostname not in ("localhost", "127.0.0.1"),
+                lambda route: route.abort(),
+            )
             page.goto(f"http://127.0.0.1:{port}")
             page.get_by_role("button", name="Sign in").click()
             page.locator("input[name=sub]").fill(user)

@@ -11,7 +11,11 @@ from qnlp_core.files.export import csv_bytes
 from tests.samples import AWKWARD, EXAMPLE, made_up
 
 pytestmark = pytest.mark.usefixtures("loopback")
-UPLOAD = ("news.csv", csv_bytes([("text", "label"), *made_up(30), ("Umsatz ist gesunken", "negative")]), "id")
+UPLOAD = (
+    "news.csv",
+    csv_bytes([("text", "label"), *made_up(30), ("Umsatz ist gesunken", "negative")]),
+    "id",
+)
 
 
 def visit(page="explain", query=(), **kept):
@@ -63,19 +67,32 @@ def test_a_decision_is_saved_only_with_its_reason():
     assert "needs a reason" in press(app, "Save to the audit log").error[0].value
     next(box for box in app.text_input if "Reason" in box.label).set_value("One-off")
     press(app, "Save to the audit log")
-    assert [(e.predicted, e.decided, e.reviewer) for e in AuditLog().entries()] == [("positive", "negative", "A reviewer")]
-    assert "All 1 entries are intact" in press(visit("audit_log"), "Verify the chain").success[0].value
+    assert [(e.predicted, e.decided, e.reviewer) for e in AuditLog().entries()] == [
+        ("positive", "negative", "A reviewer")
+    ]
+    assert (
+        "All 1 entries are intact" in press(visit("audit_log"), "Verify the chain").success[0].value
+    )
 
 
 def test_intervene_takes_its_state_from_the_url():
-    app = visit("intervene", {"q": "Sales rose.", "family": "polarity_reversal", "chunks": "0,9", "strength": "-2"})
+    app = visit(
+        "intervene",
+        {"q": "Sales rose.", "family": "polarity_reversal", "chunks": "0,9", "strength": "-2"},
+    )
     assert app.text[0].value == "Sales decreased."
     assert html(app).index("Positive") < html(app).index("Negative")
 
 
 @pytest.mark.parametrize(
     ("tool", "charts"),
-    [("Edit the sentence", 2), ("Compare models", 2), ("What would flip this?", 2), ("Down to the words", 1), ("The paper's attributions", 0)],
+    [
+        ("Edit the sentence", 2),
+        ("Compare models", 2),
+        ("What would flip this?", 2),
+        ("Down to the words", 1),
+        ("The paper's attributions", 0),
+    ],
 )
 def test_each_tool_of_the_workbench(tool, charts):
     app = visit("intervene", {"tool": tool})

@@ -35,7 +35,9 @@ MODELS = ["default", "paper-mean", "paper-transformer"]
 def test_any_text_gives_a_record_that_adds_up_and_verifies(lenses, name, text):
     assume(has_words(text))
     record = lenses[name].explain(text)
-    assert record.score.baseline + sum(c.attribution for c in record.chunks) == pytest.approx(record.score.value, abs=1e-9)
+    assert record.score.baseline + sum(c.attribution for c in record.chunks) == pytest.approx(
+        record.score.value, abs=1e-9
+    )
     assert sum(record.probabilities.values()) == pytest.approx(1)
     assert all(np.linalg.norm(chunk.bloch) <= 1 + 1e-9 for chunk in record.chunks)
     assert record.label == lenses[name].predict([text])["predicted"][0]
@@ -47,14 +49,19 @@ def test_any_text_gives_a_record_that_adds_up_and_verifies(lenses, name, text):
 def test_the_closed_form_equals_shapley_values_over_all_subsets(lens):
     reading = lens.read(f"{EXAMPLE} Although costs fell, demand was weak.")
     assert len(reading.bloch) >= 4
-    slow = shapley_values(lambda s: lens.model.scores(reading.evidence.varied(present=torch.tensor(s))).numpy(), len(reading.bloch))
+    slow = shapley_values(
+        lambda s: lens.model.scores(reading.evidence.varied(present=torch.tensor(s))).numpy(),
+        len(reading.bloch),
+    )
     assert reading.shares.values == pytest.approx(slow.values, abs=1e-9)
 
 
 def test_a_long_sentence_is_sampled_and_shows_its_error(lenses):
     record = lenses["paper-transformer"].explain(" and ".join([EXAMPLE[:-1]] * 5))
     assert all(chunk.attribution_error > 0 for chunk in record.chunks)
-    assert record.score.baseline + sum(c.attribution for c in record.chunks) == pytest.approx(record.score.value)
+    assert record.score.baseline + sum(c.attribution for c in record.chunks) == pytest.approx(
+        record.score.value
+    )
 
 
 @pytest.mark.parametrize("name", MODELS)
@@ -76,7 +83,9 @@ class SumOfZ(Head):
 
     def __init__(self):
         super().__init__()
-        self.signs = torch.nn.Parameter(torch.tensor([-1.0, 0, 1], dtype=torch.float64), requires_grad=False)
+        self.signs = torch.nn.Parameter(
+            torch.tensor([-1.0, 0, 1], dtype=torch.float64), requires_grad=False
+        )
 
     def forward(self, evidence):
         return (evidence.bloch[..., 2] * evidence.present).sum(1, keepdim=True) * self.signs
@@ -89,7 +98,12 @@ class SumOfZ(Head):
 def toy(lens):
     model = copy.copy(lens.model)
     model.head, model.calibration = SumOfZ(), Calibration()
-    return Reading(model, lens.read("Sales rose, but costs fell").sentence, np.array([[0, 0, 0.9], [0.5, 0, -0.3]]), np.ones(2))
+    return Reading(
+        model,
+        lens.read("Sales rose, but costs fell").sentence,
+        np.array([[0, 0, 0.9], [0.5, 0, -0.3]]),
+        np.ones(2),
+    )
 
 
 def test_the_toy_models_attributions_and_axes(toy):
@@ -125,7 +139,12 @@ def test_the_toy_models_responses(toy, family, strength, changes):
     ],
 )
 def test_text_families_make_the_expected_edit(lens, family, strength, text):
-    assert FAMILIES[family].apply(lens.read("Sales rose to $8 from $4, but costs fell"), (0,), strength) == text
+    assert (
+        FAMILIES[family].apply(
+            lens.read("Sales rose to $8 from $4, but costs fell"), (0,), strength
+        )
+        == text
+    )
 
 
 def test_closing_a_type_gate_moves_only_a_transformer(lenses):
@@ -134,7 +153,9 @@ def test_closing_a_type_gate_moves_only_a_transformer(lenses):
 
 
 def test_attributions_predict_deletions_and_shuffled_ones_do_not(lens):
-    ours, shuffled = metrics_table([lens.intervene(TEXTS, "deletion")], len(TEXTS)).to_dict("records")
+    ours, shuffled = metrics_table([lens.intervene(TEXTS, "deletion")], len(TEXTS)).to_dict(
+        "records"
+    )
     assert ours["pr_low"] < ours["pr"] < ours["pr_high"]
     assert ours["pr"] > 0.8 > 0.3 > shuffled["pr"]
 
@@ -157,11 +178,19 @@ def test_words_shares_add_up_and_find_the_verb(lens):
     (chunk,) = reading.sentence.chunks
     blank = replace(chunk, words=tuple(word._replace(key="<name>") for word in chunk.words))
     blanked = Reading.exact(lens.model, replace(reading.sentence, chunks=(blank,)))
-    assert shares["contribution"].sum() == pytest.approx((reading.scores - blanked.scores)[reading.label])
+    assert shares["contribution"].sum() == pytest.approx(
+        (reading.scores - blanked.scores)[reading.label]
+    )
     assert shares["word"][shares["contribution"].idxmax()] == "collapsed"
 
 
 def test_the_nearest_example_is_the_same_news_in_other_names(lens):
-    rows = pd.DataFrame([*made_up(50), ("Nokia's sales rose 4%.", "positive"), ("?", "neutral")], columns=["text", "label"])
+    rows = pd.DataFrame(
+        [*made_up(50), ("Nokia's sales rose 4%.", "positive"), ("?", "neutral")],
+        columns=["text", "label"],
+    )
     nearest = ExampleIndex.of(lens.model, rows).nearest(lens.read("Siemens's sales rose 9%"))
-    assert (nearest["text"].iloc[0], nearest["distance"].iloc[0]) == ("Nokia's sales rose 4%.", pytest.approx(0, abs=1e-9))
+    assert (nearest["text"].iloc[0], nearest["distance"].iloc[0]) == (
+        "Nokia's sales rose 4%.",
+        pytest.approx(0, abs=1e-9),
+    )

@@ -54,4 +54,6 @@ def test_shapley_values_split_a_joint_gain_equally(players):
 
 
 def test_cohens_d():
-    assert contrast(np.array([3.0, 5, 1, 3]), np.array([1, 1, 0, 0], bool))["d"] == pytest.approx(2**0.5)
+    assert contrast(np.array([3.0, 5, 1, 3]), np.array([1, 1, 0, 0], bool))["d"] == pytest.approx(
+        2**0.5
+    )

@@ -12,7 +12,11 @@ from qnlp_core.files.export import csv_bytes
 from qnlp_core.files.labelled import read_labelled
 from qnlp_core.files.table import MAX_UPLOAD_BYTES, Table
 
-ROWS = [("Pöyry's sales rose, again; by €5", "positive"), ('It said "no"\nto the deal', "negative"), ("It is in Oulu", "neutral")]
+ROWS = [
+    ("Pöyry's sales rose, again; by €5", "positive"),
+    ('It said "no"\nto the deal', "negative"),
+    ("It is in Oulu", "neutral"),
+]
 
 
 def delimited(rows=ROWS, header=(("text", "label"),), **dialect):
@@ -37,8 +41,12 @@ FILES = {
     "unicode text.txt": delimited(delimiter="\t").encode("utf-16"),
     "windows.csv": delimited().encode("cp1252"),
     "empty rows.csv": delimited([(), ROWS[0], ("", ""), *ROWS[1:], ()]).encode(),
-    "title.csv": delimited(header=[("News, March 2026",), (), ("text", "label")], delimiter=";").encode(),
-    "capitals.csv": delimited([(t, f" {label.upper()}") for t, label in ROWS], [(" TEXT", "Label ")]).encode(),
+    "title.csv": delimited(
+        header=[("News, March 2026",), (), ("text", "label")], delimiter=";"
+    ).encode(),
+    "capitals.csv": delimited(
+        [(t, f" {label.upper()}") for t, label in ROWS], [(" TEXT", "Label ")]
+    ).encode(),
     "book.xlsx": workbook(),
     "lines.jsonl": "\n".join(json.dumps({"text": t, "label": label}) for t, label in ROWS).encode(),
 }
@@ -51,7 +59,9 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(name):
 
 
 def test_phrasebanks_own_format_with_its_first_accent_far_down():
-    data = b"Mail a@b.fi today .@neutral\r\n" * 20_000 + "Pöyry fell .@negative\r\n".encode("latin-1")
+    data = b"Mail a@b.fi today .@neutral\r\n" * 20_000 + "Pöyry fell .@negative\r\n".encode(
+        "latin-1"
+    )
     rows = [row.cells for row in Table(Path("s.txt"), data)]
     assert (rows[0], rows[-1]) == (["Mail a@b.fi today .", "neutral"], ["Pöyry fell .", "negative"])
 
@@ -59,10 +69,20 @@ def test_phrasebanks_own_format_with_its_first_accent_far_down():
 @pytest.mark.parametrize(
     ("data", "texts"),
     [
+        (b'id,text\n1,"Sales rose\n2,"No" he said\n3,Up\n', ['"Sales rose', '"No" he said', "Up"]),
         (b"text\nSales rose, again\nCosts fell\n", ["Sales rose, again", "Costs fell"]),
-        (b"text\nSales rose; again\nCosts fell; again\n", ["Sales rose; again", "Costs fell; again"]),
-        (b"neutral,The firm is based in Oulu.\npositive,Sales rose by a third.\n", ["The firm is based in Oulu.", "Sales rose by a third."]),
-        (b"id,remark\n1,Sales rose a lot\n2,Costs fell a bit\n", ["Sales rose a lot", "Costs fell a bit"]),
+        (
+            b"text\nSales rose; again\nCosts fell; again\n",
+            ["Sales rose; again", "Costs fell; again"],
+        ),
+        (
+            b"neutral,The firm is based in Oulu.\npositive,Sales rose by a third.\n",
+            ["The firm is based in Oulu.", "Sales rose by a third."],
+        ),
+        (
+            b"id,remark\n1,Sales rose a lot\n2,Costs fell a bit\n",
+            ["Sales rose a lot", "Costs fell a bit"],
+        ),
     ],
 )
 def test_the_text_column_is_found(data, texts):
@@ -78,7 +98,6 @@ def test_the_text_column_is_found(data, texts):
         ("a.xlsx", b"text\nhello", "not an .xlsx"),
         ("a.csv", workbook(), "not text"),
         ("a.csv", b"one,two\nSales rose a lot,Costs fell a bit\n", "--text-column"),
-        ("a.csv", b'id,text\n1,"Sales rose\n2,Costs fell\n', "quotation mark"),
         ("a.csv", b"text,label\nSales rose,\n", "Row 1 of a.csv has no label"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",

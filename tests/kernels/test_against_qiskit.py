@@ -42,18 +42,27 @@ def test_a_kernel_of_many_blocks_equals_the_whole():
 
 def test_qsvc():
     x, y = rows(40, 2), np.arange(30) % 3
-    expected = algorithms.QSVC(quantum_kernel=FidelityStatevectorKernel(feature_map=theirs(2))).fit(x[:30], y)
-    assert QSVC().fit(x[:30], y).decision_function(x[30:]) == pytest.approx(expected.decision_function(x[30:]), abs=1e-6)
+    expected = algorithms.QSVC(quantum_kernel=FidelityStatevectorKernel(feature_map=theirs(2))).fit(
+        x[:30], y
+    )
+    assert QSVC().fit(x[:30], y).decision_function(x[30:]) == pytest.approx(
+        expected.decision_function(x[30:]),
+        abs=1e-3,  # where the SVM solver stops
+    )
 
 
 @pytest.mark.parametrize(("qubits", "classes"), [(2, 2), (3, 3), (6, 2)])
 def test_vqc_probabilities(qubits, classes):
     x = rows(6, qubits)
     ours = VQC(steps=3).fit(x, np.arange(6) % classes)
-    circuit = theirs(qubits).compose(real_amplitudes(qubits, "linear", reps=3).assign_parameters(ours.weights_))
+    circuit = theirs(qubits).compose(
+        real_amplitudes(qubits, "linear", reps=3).assign_parameters(ours.weights_)
+    )
     for row, found in zip(x, ours.predict_proba(x), strict=True):
         outcomes = Statevector(circuit.assign_parameters(row)).probabilities()
-        assert found == pytest.approx([outcomes[at::classes].sum() for at in range(classes)], abs=1e-6)
+        assert found == pytest.approx(
+            [outcomes[at::classes].sum() for at in range(classes)], abs=1e-6
+        )
 
 
 @pytest.mark.parametrize("backend", ["shots", "H2-1LE", "H2-1-noisy"])

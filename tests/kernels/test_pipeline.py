@@ -22,25 +22,39 @@ from qnlp_core.models.card import Card
 from qnlp_core.studies.kernel_paper import kernel_tables
 from tests.samples import write_csv
 
-WORDS = {"bad": "awful rude late lost", "good": "great kind quick thanks", "plain": "gate seat monday bag"}
+WORDS = {
+    "bad": "awful rude late lost",
+    "good": "great kind quick thanks",
+    "plain": "gate seat monday bag",
+}
 
 
 def reviews(classes=("bad", "good"), count=120):
     rng = np.random.default_rng(0)
     labels = rng.choice(classes, count)
-    texts = [" ".join([*rng.choice(WORDS[label].split(), 2), f"flight {at}"]) for at, label in enumerate(labels)]
+    texts = [
+        " ".join([*rng.choice(WORDS[label].split(), 2), f"flight {at}"])
+        for at, label in enumerate(labels)
+    ]
     return pd.DataFrame({"text": texts, "label": labels, "split": ""})
 
 
 @pytest.mark.filterwarnings("ignore")
-@pytest.mark.parametrize("estimator", [Preprocessor(), AngleScaler(), QSVC(), VQC(steps=20), HaarCompressed(LogisticRegression())], ids=repr)
+@pytest.mark.parametrize(
+    "estimator",
+    [Preprocessor(), AngleScaler(), QSVC(), VQC(steps=20), HaarCompressed(LogisticRegression())],
+    ids=repr,
+)
 def test_scikit_learns_estimator_checks(estimator):
     results = check_estimator(estimator, on_fail=None)
     assert [(r["check_name"], r["exception"]) for r in results if r["status"] == "failed"] == []
 
 
 def test_bengali_keeps_its_vowel_signs_and_both_languages_their_negations():
-    assert Preprocessor().transform(["আমি খুশি নই, ভালো লাগে না।", "It is NOT good"]) == ["খুশি নই ভালো লাগে না", "not good"]
+    assert Preprocessor().transform(["আমি খুশি নই, ভালো লাগে না।", "It is NOT good"]) == [
+        "খুশি নই ভালো লাগে না",
+        "not good",
+    ]
     assert Preprocessor().transform(["ভাল\u09c7\u09be"]) == ["ভাল\u09cb"]
 
 
@@ -51,8 +65,13 @@ def test_haar_averages_within_each_class():
 
 def test_a_grid_search_finds_the_usable_bandwidth():
     data, grid = reviews(), {"classify__angles__bandwidth": [9, 0.2]}
-    search = GridSearchCV(make_pipeline(Design(reduction="pca")), grid, cv=2).fit(data["text"], data["label"])
-    assert (search.best_params_, search.best_score_ > 0.9) == ({"classify__angles__bandwidth": 0.2}, True)
+    search = GridSearchCV(make_pipeline(Design(reduction="pca")), grid, cv=2).fit(
+        data["text"], data["label"]
+    )
+    assert (search.best_params_, search.best_score_ > 0.9) == (
+        {"classify__angles__bandwidth": 0.2},
+        True,
+    )
 
 
 @pytest.mark.parametrize(
@@ -84,11 +103,24 @@ def test_a_bundle_predicts_like_its_pipeline(tmp_path, classes, design):
     ],
 )
 def test_bad_requests_get_a_clear_message(qnlp, tmp_path, data, options, message):
-    done = qnlp("kernel", "train", write_csv(tmp_path / "d.csv", data.values[:, :2]), "--output", tmp_path / "m", *options)
+    done = qnlp(
+        "kernel",
+        "train",
+        write_csv(tmp_path / "d.csv", data.values[:, :2]),
+        "--output",
+        tmp_path / "m",
+        *options,
+    )
     assert (done.returncode, message in done.stderr.splitlines()[-1]) == (2, True)
 
 
-@pytest.mark.parametrize(("name", "good", "bad"), [("kernel-en", "Thanks, great crew", "Rude staff and lost bags"), ("kernel-bn", "অসাধারণ সুন্দর গান", "খুব বাজে এবং ফালতু")])
+@pytest.mark.parametrize(
+    ("name", "good", "bad"),
+    [
+        ("kernel-en", "Thanks, great crew", "Rude staff and lost bags"),
+        ("kernel-bn", "অসাধারণ সুন্দর গান", "খুব বাজে এবং ফালতু"),
+    ],
+)
 def test_the_shipped_models(qnlp, tmp_path, name, good, bad):
     file = write_csv(tmp_path / "d.csv", [(good, "positive"), (bad, "negative")])
     assert json.loads(qnlp("evaluate", file, "--model", name, "--json").stdout)["accuracy"] == 1
@@ -103,4 +135,6 @@ def test_the_papers_tables_stand_beside_the_majority_rate():
     tables = kernel_tables({"tweets": data, "bengali": data}, ["full"], seeds=1)
     commonest = data["label"][:150].mode()[0]
     assert list(tables) == [f"Table {number}" for number in ("I", "II", "III", "IV", "V")]
-    assert set(tables["Table IV"]["majority accuracy"]) == {(data["label"][150:] == commonest).mean()}
+    assert set(tables["Table IV"]["majority accuracy"]) == {
+        (data["label"][150:] == commonest).mean()
+    }

@@ -28,7 +28,9 @@ from qnlp_core.language.text import has_words
     ],
 )
 def test_the_seven_rewrite_rules(lens, text, word, label, rule):
-    assert (word, label, rule) in [(w.text, w.label, w.rule) for w in lens.read(text).sentence.words]
+    assert (word, label, rule) in [
+        (w.text, w.label, w.rule) for w in lens.read(text).sentence.words
+    ]
 
 
 def loose_chunks(reader, text, tags, links=()):
@@ -37,8 +39,13 @@ def loose_chunks(reader, text, tags, links=()):
     parse = Parse(tags.split(), list(range(len(tokens))), ["ROOT"] * len(tokens))
     for at, head, relation in links:
         parse.heads[at], parse.relations[at] = head, relation
-    boundaries = reader.rules.boundaries.model_copy(update={"links": {"ROOT": 0, "dep": 9}, "link": 0})
-    return [text[c.start : c.end] for c in cut(reader.rewrite(text, tokens, parse.tags), parse, boundaries, 10)]
+    boundaries = reader.rules.boundaries.model_copy(
+        update={"links": {"ROOT": 0, "dep": 9}, "link": 0}
+    )
+    return [
+        text[c.start : c.end]
+        for c in cut(reader.rewrite(text, tokens, parse.tags), parse, boundaries, 10)
+    ]
 
 
 @pytest.mark.parametrize(
@@ -49,7 +56,12 @@ def loose_chunks(reader, text, tags, links=()):
         ("shut due to fire", "VBN IN NN", [], ["shut", "due to fire"]),
         ("Vantor Sports Oyj sold", "NNP VBD", [], ["Vantor Sports Oyj", "sold"]),
         ("see www.example.com now", "VB NN RB", [(2, 0, "dep")], ["see", "www.example.com", "now"]),
-        ("as widely expected, sales fell", "IN RB VBN , NNS VBD", [], ["as widely expected, sales", "fell"]),
+        (
+            "as widely expected, sales fell",
+            "IN RB VBN , NNS VBD",
+            [],
+            ["as widely expected, sales", "fell"],
+        ),
         ("we plan to sell", "PRP VBP TO VB", [], ["we", "plan to sell"]),
         ("However, sales fell", "RB , NNS VBD", [], ["However, sales", "fell"]),
     ],
@@ -69,7 +81,11 @@ def test_any_text_is_refused_or_covered_in_order(lens, text):
     (sentence,) = lens.model.reader.read_all([text])
     assert isinstance(sentence, TextError) == (not has_words(text))
     if not isinstance(sentence, TextError):
-        edges = [0, *(edge for word in sentence.words for edge in (word.start, word.end)), len(text)]
+        edges = [
+            0,
+            *(edge for word in sentence.words for edge in (word.start, word.end)),
+            len(text),
+        ]
         assert edges == sorted(edges)
         assert all(word.text for word in sentence.words)
         assert not any(has_words(text[a:b]) for a, b in zip(edges[::2], edges[1::2], strict=True))
@@ -92,13 +108,17 @@ def test_sentences_are_split(lens, text, count):
 def test_an_edited_word_list_takes_effect(lens, tmp_path):
     folder = shutil.copytree(WORDS, tmp_path / "words")
     path = folder / "movements.toml"
-    path.write_text(path.read_text().replace("UP = [\n", 'UP = [\n"moon moons mooned mooned mooning",'))
+    path.write_text(
+        path.read_text().replace("UP = [\n", 'UP = [\n"moon moons mooned mooned mooning",')
+    )
     reader = Reader(read_rules(folder), lens.model.reader.parse.folder, 10)
     assert reader.read("Shares mooned").words[1].label == "UP"
 
 
 def test_another_pipelines_parse_is_carried_over_to_our_tokens(lens):
     words, deps = ["Sales", "hit", "EUR", "5", "mn"], ["nsubj", "ROOT", "nmod", "nummod", "dobj"]
-    doc = Doc(spacy.blank("xx").vocab, words=words, heads=[1, 1, 4, 4, 1], deps=deps, tags=["X"] * 5)
+    doc = Doc(
+        spacy.blank("xx").vocab, words=words, heads=[1, 1, 4, 4, 1], deps=deps, tags=["X"] * 5
+    )
     parse = project(doc, lens.model.reader.tokenise(doc.text))
     assert (parse.heads, parse.relations) == ([1, 1, 1], ["nsubj", "ROOT", "dobj"])

@@ -53,4 +53,6 @@ def test_a_figure_is_one_token_with_its_value(lens, written, kind, value):
 )
 def test_compared_figures(lens, text, roles):
     reader = lens.model.reader
-    assert [found.role for found in find_comparisons(reader.tokenise(text), reader.rules.numbers)] == roles
+    assert [
+        found.role for found in find_comparisons(reader.tokenise(text), reader.rules.numbers)
+    ] == roles

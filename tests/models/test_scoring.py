@@ -13,7 +13,9 @@ def test_macro_f1_equals_scikit_learns():
     truth, predicted = np.random.default_rng(0).integers(0, 3, (2, 200))
     counts = scoring.confusion(truth, predicted, 4)
     low, high = scoring.macro_f1_interval(counts)
-    assert low < scoring.macro_f1(counts) == pytest.approx(f1_score(truth, predicted, average="macro")) 
+    assert (
+        low < scoring.macro_f1(counts) == pytest.approx(f1_score(truth, predicted, average="macro"))
+    )
     assert scoring.macro_f1(counts) < high
 
 
@@ -36,6 +38,9 @@ def test_hilbert_schmidt_equals_the_matrix_formula():
 
 
 def test_prototypes_start_farthest_first():
-    points, head = torch.tensor([[0, 0, 0.9], [0, 0, 1], [0.8, 0, 0], [0, 0, -0.9]]), PrototypeHead(1)
+    points, head = (
+        torch.tensor([[0, 0, 0.9], [0, 0, 1], [0.8, 0, 0], [0, 0, -0.9]]),
+        PrototypeHead(1),
+    )
     head.begin(points, torch.zeros(4))
     assert torch.equal(head.vectors[0], points[[1, 3, 2]])

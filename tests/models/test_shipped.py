@@ -20,7 +20,9 @@ def test_the_behaviour_cases(name):
 
 
 def test_up_is_good_news(lens):
-    good, plain, bad = (lens.read(text).bloch[0, 2] for text in ("Costs fell", "It makes paper", "Sales fell"))
+    good, plain, bad = (
+        lens.read(text).bloch[0, 2] for text in ("Costs fell", "It makes paper", "Sales fell")
+    )
     assert good > 0.3 > abs(plain) and bad < -0.3
     assert (lens.card.axes["z"].low, lens.card.axes["z"].high) == ("bad news", "good news")
 
@@ -46,7 +48,14 @@ def test_a_bad_text_stops_nothing(lens):
 
 
 def test_every_bundle_is_small_whole_and_states_its_terms():
-    assert set(shipped()) == {"default", "open", "paper-mean", "paper-transformer", "kernel-en", "kernel-bn"}
+    assert set(shipped()) == {
+        "default",
+        "open",
+        "paper-mean",
+        "paper-transformer",
+        "kernel-en",
+        "kernel-bn",
+    }
     for bundle in map(open_bundle, shipped()):
         bundle.check()
         assert sum(path.stat().st_size for path in bundle.folder.rglob("*")) < 15e6
@@ -56,7 +65,10 @@ def test_every_bundle_is_small_whole_and_states_its_terms():
 
 def test_the_open_model_owes_nothing_to_phrasebank():
     ours, other = open_bundle("open"), open_bundle("default")
-    assert "phrasebank" not in json.dumps([ours.card.recipe["data"], ours.card.recipe["teacher"]]).lower()
+    assert (
+        "phrasebank"
+        not in json.dumps([ours.card.recipe["data"], ours.card.recipe["teacher"]]).lower()
+    )
     assert ours.manifest.files["parser/parser/model"] != other.manifest.files["parser/parser/model"]
 
 
@@ -64,7 +76,11 @@ def test_the_open_model_owes_nothing_to_phrasebank():
     ("name", "change", "message"),
     [
         ("weights.safetensors", lambda data: data[:-9], "weights.safetensors does not match"),
-        ("parser/tagger/model", lambda data: data[:-1] + b"!", "parser/tagger/model does not match"),
+        (
+            "parser/tagger/model",
+            lambda data: data[:-1] + b"!",
+            "parser/tagger/model does not match",
+        ),
         ("bundle.json", lambda data: data[:40], "damaged"),
         ("bundle.json", lambda data: data.replace(b'"format": 1', b'"format": 2'), "Upgrade"),
         ("bundle.json", lambda data: data.replace(b'"negative"', b'"positive"', 1), "damaged"),

@@ -22,7 +22,10 @@ def tickets(count):
     draw = random.Random(0)
     frames = ["My {} is here, case {}", "About the {} from day {}", "{} again, for the {}th time"]
     labels = draw.choices(list(TOPICS), k=count)
-    return [(draw.choice(frames).format(draw.choice(TOPICS[label]), at), label) for at, label in enumerate(labels)]
+    return [
+        (draw.choice(frames).format(draw.choice(TOPICS[label]), at), label)
+        for at, label in enumerate(labels)
+    ]
 
 
 def test_a_users_own_classes_from_scratch(qnlp, tmp_path):
@@ -40,7 +43,10 @@ def test_fine_tuning_on_a_few_overrides_keeps_the_classes_and_the_terms(qnlp, tm
     assert qnlp("train", file, "--from", "default", "--output", tmp_path / "m").returncode == 0
     tuned, before = qnlp_core.load(tmp_path / "m"), qnlp_core.load().predict("The board met.")
     assert tuned.predict("The board met.")["p_positive"][0] > before["p_positive"][0]
-    assert list(tuned.predict(["Sales fell.", "It is in Oulu."])["predicted"]) == ["negative", "neutral"]
+    assert list(tuned.predict(["Sales fell.", "It is in Oulu."])["predicted"]) == [
+        "negative",
+        "neutral",
+    ]
     assert "Non-commercial" in tuned.card.terms
 
 
@@ -49,7 +55,14 @@ def test_one_seed_gives_one_model_even_after_a_kill(tmp_path, ansatz, head):
     source = Source(file=str(write_csv(tmp_path / "d.csv", made_up(150))))
 
     def run(folder, seed=0, **options):
-        recipe = Recipe(name="m", data=[source], ansatz=ansatz, head=head, max_words=5, schedule=Schedule(epochs=3, seed=seed))
+        recipe = Recipe(
+            name="m",
+            data=[source],
+            ansatz=ansatz,
+            head=head,
+            max_words=5,
+            schedule=Schedule(epochs=3, seed=seed),
+        )
         return train(recipe, tmp_path / folder, **options).sha256
 
     def die(task, done, total):
@@ -59,13 +72,22 @@ def test_one_seed_gives_one_model_even_after_a_kill(tmp_path, ansatz, head):
     with pytest.raises(KeyboardInterrupt):
         run("killed", report=die)
     epochs = []
-    resumed = run("killed", report=lambda task, done, total: task.startswith("Training") and epochs.append(done))
+    resumed = run(
+        "killed",
+        report=lambda task, done, total: task.startswith("Training") and epochs.append(done),
+    )
     assert epochs == [3]
     assert resumed == run("whole") != run("other", seed=1)
 
 
 def test_a_copy_of_a_held_out_row_is_not_trained_on(tmp_path):
-    rows = [("Sales rose.", "a", "test"), ("SALES  ROSE", "a", "train"), ("Up", "a", "train"), ("Down", "b", "train"), ("Flat", "b", "dev")]
+    rows = [
+        ("Sales rose.", "a", "test"),
+        ("SALES  ROSE", "a", "train"),
+        ("Up", "a", "train"),
+        ("Down", "b", "train"),
+        ("Flat", "b", "dev"),
+    ]
     write_csv(tmp_path / "d.csv", rows, ("text", "label", "split"))
     data = load_data(Recipe(name="m", data=[Source(file="d.csv")]), tmp_path)
     assert list(data.split("train")["text"]) == ["Up", "Down"]
