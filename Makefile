@@ -1,6 +1,7 @@
 PYTHON ?= python3
-# The CPU build of torch, which spares a download of several GB. See docs/install.md for a GPU.
-TORCH_INDEX ?= https://download.pytorch.org/whl/cpu
+# The CPU build of torch spares a download of several GB. Set this to auto for a GPU.
+TORCH_BACKEND ?= cpu
+TORCH = $(shell grep '^torch==' constraints.txt)
 PIP = .venv/bin/python -m pip install --quiet --constraint constraints.txt
 
 .PHONY: run test lint bench
@@ -23,7 +24,9 @@ bench: .venv/.bench
 .venv/.torch: constraints.txt
 	$(PYTHON) -c 'import sys; sys.exit("QNLP Lens needs Python 3.11 or newer." if sys.version_info < (3, 11) else 0)'
 	test -x .venv/bin/python || $(PYTHON) -m venv .venv
-	$(PIP) --no-deps --retries 0 --timeout 20 --index-url $(TORCH_INDEX) torch || $(PIP) torch
+	@# pip has that build only where it was set up to. uv knows where PyTorch publishes it.
+	$(PIP) --no-deps "$(TORCH)+$(TORCH_BACKEND)" 2>/dev/null || { $(PIP) uv && \
+	  .venv/bin/uv pip install --python .venv --no-deps --torch-backend $(TORCH_BACKEND) "$(TORCH)"; }
 	touch $@
 
 .venv/.run: .venv/.torch pyproject.toml

@@ -19,11 +19,11 @@ from qnlp_core.kernels.training import Rows
 
 MADE_UP, UPLOAD = "Made-up financial news", "Upload a file"
 CLASSIFIERS = {
-    "qsvc": "SVM on the quantum kernel",
+    "qsvc": "Quantum SVM",
     "vqc": "Variational (VQC)",
     "svm": "Classical RBF SVM",
 }
-REDUCTIONS = {"supervised": "Supervised scores", "pca": "PCA of counts (the paper)"}
+REDUCTIONS = {"supervised": "Supervised scores", "pca": "PCA of counts"}
 BACKENDS = ["exact", "shots", "H2-1LE", "H2-1-noisy"]
 
 

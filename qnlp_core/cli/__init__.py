@@ -7,6 +7,7 @@ import sys
 import typer
 
 from qnlp_core.cli import audit, batch, dashboard, explain, jobs, kernel, studies, train
+from qnlp_core.cli.terminal import tell
 from qnlp_core.errors import LensError
 
 app = typer.Typer(
@@ -25,11 +26,19 @@ for command in (
     explain.circuits,
     audit.verify,
 ):
-    app.command()(command)
+    # A text may begin with a dash: "-4.5% was the margin."
+    takes_text = command in (explain.explain, explain.circuits)
+    app.command(context_settings={"ignore_unknown_options": takes_text})(command)
 app.add_typer(audit.log, name="log")
 app.add_typer(jobs.jobs, name="jobs")
 app.add_typer(studies.reproduce, name="reproduce")
 app.add_typer(kernel.kernel, name="kernel")
+
+
+def _fail(message: str) -> None:
+    """A command that was given nothing to do has its help as the message."""
+    tell(message if message.startswith("Usage:") else f"Error: {' '.join(message.splitlines())}")
+    sys.exit(2)
 
 
 def main() -> None:
@@ -37,9 +46,12 @@ def main() -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
     try:
-        app()
+        sys.exit(app(standalone_mode=False))
+    except typer.TyperException as error:
+        _fail(error.format_message())
+    except typer.Abort:
+        _fail("Stopped.")
     except BrokenPipeError:
         os._exit(141)  # the reader, such as `head`, has all that it wants
     except (LensError, OSError) as error:
-        print(f"Error: {' '.join(str(error).splitlines())}", file=sys.stderr)
-        sys.exit(2)
+        _fail(str(error))

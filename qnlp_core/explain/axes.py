@@ -31,7 +31,9 @@ def suff_gap(whole: Floats, axis_alone: Floats) -> float:
 def ablate_axes(model: ChunkModel, evidence: Evidence) -> dict[str, AxisAblation]:
     alone = torch.eye(3).to(evidence.bloch)
     masks = torch.cat([torch.ones_like(alone[:1]), 1 - alone, alone])
-    whole, *masked = model.calibrated(model.head.masked(evidence, masks)).softmax(1).cpu().numpy()
+    whole, *masked = (
+        model.calibration.scores(model.head.masked(evidence, masks)).softmax(1).cpu().numpy()
+    )
     decide = model.calibration.decide
     label = decide(whole)
     return {

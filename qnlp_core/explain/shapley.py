@@ -57,7 +57,9 @@ def chunk_shares(model: ChunkModel, evidence: Evidence) -> Shares:
     chunks = evidence.types.shape[1]
     closed = model.head.shapley(evidence)
     if closed is not None:
-        return Shares(model.calibrated(closed[0]).cpu().numpy(), score(np.zeros((1, chunks)))[0])
+        return Shares(
+            model.calibration.shares(closed[0]).cpu().numpy(), score(np.zeros((1, chunks)))[0]
+        )
     if chunks > MAX_SAMPLED:
         raise TextError(
             f"The sentence has {chunks} chunks, and {model.name} explains at most {MAX_SAMPLED}."

@@ -54,7 +54,7 @@ def uncertainty(reading: Reading, errors: Floats, target: int) -> Uncertainty:
     if closed is None:
         shares = np.array([replace(reading, bloch=b).shares.values for b in draws[:_COSTLY_DRAWS]])
     else:
-        shares = model.calibrated(closed).cpu().numpy()
+        shares = model.calibration.shares(closed).cpu().numpy()
     centre, spread = reading.shares.values[:, target], Z95 * shares[..., target].std(0, ddof=1)
     return Uncertainty(
         probabilities=probability_intervals(reading, errors),

@@ -68,5 +68,6 @@ def bloch_map(
             hoverinfo="text",
             marker={"color": colour, "size": 6, "opacity": 0.65},
         )
+    figure.update_xaxes(constrain="domain")
     figure.add_shape(type="circle", x0=-1, y0=-1, x1=1, y1=1, line_color=GUIDE, layer="below")
     return finished(figure, 520, x=title(across), y=title("z")).update_yaxes(scaleanchor="x")

@@ -57,7 +57,7 @@ def decoded(stream: BinaryIO) -> TextIO:
 def _sample(text: TextIO) -> list[str]:
     lines = list(islice(filter(str.strip, text), _SAMPLE_LINES))
     text.seek(0)
-    if any("\0" in line for line in lines):
+    if "".join(lines).count("\0") > 4:  # a stray one is only a bad character
         raise FileError("it is not text. Save it as CSV or .xlsx")
     return lines
 

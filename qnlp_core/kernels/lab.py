@@ -47,7 +47,7 @@ class Experiment:
 def made_up_data(count: int = 1500) -> pd.DataFrame:
     """Good and bad financial news from the counterfactual grammar, for a user with no data set."""
     sentences = Grammar(RECIPES / "counterfactuals.grammar", seed=1).sentences(
-        count, neutral_share=0
+        count, neutral_share=0, rule="event"
     )
     return (
         pd.DataFrame(sentences, columns=["text", "label"]).drop_duplicates("text").assign(split="")

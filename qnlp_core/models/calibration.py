@@ -1,6 +1,7 @@
-"""From scores to a decision: temperature, class thresholds, and the bar for review."""
+"""From scores to a decision: offsets, temperature, class thresholds, and the bar for review."""
 
 import numpy as np
+from torch import Tensor
 
 from qnlp_core.circuits.gates import Floats
 from qnlp_core.language.rules import Frozen
@@ -9,8 +10,17 @@ from qnlp_core.models.scoring import Labels
 
 class Calibration(Frozen):
     temperature: float = 1.0
+    offsets: list[float] | None = None  # added to the head's output, before the temperature
     thresholds: list[float] | None = None
     review_below: float = 0.0
+
+    def shares(self, raw: Tensor) -> Tensor:
+        """Parts of the head's output in units of score: scaled, and centred over the classes."""
+        return (raw - raw.mean(-1, keepdim=True)) / self.temperature
+
+    def scores(self, raw: Tensor) -> Tensor:
+        """From the head's whole output. Their softmax is the probabilities."""
+        return self.shares(raw + raw.new_tensor(self.offsets or 0.0))
 
     def decide_all(self, probabilities: Floats) -> Labels:
         """The likeliest class among those that reach their threshold, if any do (Section 2.2)."""

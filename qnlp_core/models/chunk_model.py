@@ -56,16 +56,12 @@ class ChunkModel(Classifier):
     def evidence(self, sentences: Sequence[Sentence]) -> Evidence:
         return self.network.evidence(self.network.encode(sentences))
 
-    def calibrated(self, raw: Tensor) -> Tensor:
-        """The head's output as scores: scaled, and centred so that the classes' mean is 0."""
-        return (raw - raw.mean(-1, keepdim=True)) / self.calibration.temperature
-
     def scores(self, evidence: Evidence) -> Tensor:
         """Shape (batch, classes). Their softmax is the probabilities."""
         rows, chunks = evidence.types.shape
         step = _rows_at_once(chunks)
         parts = [self.head(evidence.rows(slice(at, at + step))) for at in range(0, rows, step)]
-        return self.calibrated(torch.cat(parts))
+        return self.calibration.scores(torch.cat(parts))
 
     def sentence_scores(self, sentences: Sequence[Sentence]) -> Floats:
         """Sentences of like length go together, so that one long one pads no others."""

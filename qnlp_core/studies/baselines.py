@@ -1,7 +1,6 @@
 """A recipe's model beside honest alternatives, on the same training rows and test splits."""
 
 from collections.abc import Callable, Sequence
-from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -12,11 +11,17 @@ from sklearn.svm import LinearSVC
 
 from qnlp_core.models import scoring
 from qnlp_core.models.card import Score
-from qnlp_core.models.network import Network
 from qnlp_core.progress import Report
 from qnlp_core.studies.classical import ClassicalTree
 from qnlp_core.training.recipe import Recipe
-from qnlp_core.training.train import Workshop, build_network, checkpoint_path, fit_network, prepare
+from qnlp_core.training.train import (
+    Workshop,
+    build_network,
+    checkpoint_path,
+    fit_calibration,
+    fit_network,
+    prepare,
+)
 
 Predict = Callable[[Sequence[str]], scoring.Labels]
 
@@ -30,11 +35,6 @@ def _scores(shop: Workshop, predict: Predict) -> list[Score]:
     return found
 
 
-def _network_predict(shop: Workshop, network: Network, texts: Sequence[str]) -> scoring.Labels:
-    with torch.no_grad():
-        return network(network.encode([shop.reader.read(text) for text in texts])).argmax(1).numpy()
-
-
 def _variant(shop: Workshop, name: str, work: Path, report: Report) -> Predict:
     """The recipe trained again with one change. The checkpoint stays, so a second run is quick."""
     network = build_network(shop, ClassicalTree if name == "classical" else None)
@@ -42,7 +42,14 @@ def _variant(shop: Workshop, name: str, work: Path, report: Report) -> Predict:
         network.ansatz.requires_grad_(False)
     torch.set_num_threads(1)
     fit_network(shop, network, checkpoint_path(shop, work, name), report)
-    return partial(_network_predict, shop, network)
+    calibration = fit_calibration(shop, network)
+
+    @torch.no_grad()
+    def predict(texts: Sequence[str]) -> scoring.Labels:
+        raw = network(network.encode([shop.reader.read(text) for text in texts]))
+        return calibration.scores(raw).argmax(1).numpy()
+
+    return predict
 
 
 def baseline_scores(

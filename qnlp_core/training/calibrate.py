@@ -3,9 +3,11 @@
 from itertools import product
 
 import numpy as np
-import torch
+from scipy.optimize import minimize
 from torch import Tensor
+from torch.nn.functional import cross_entropy
 
+from qnlp_core.circuits.gates import Floats
 from qnlp_core.models import scoring
 from qnlp_core.models.calibration import Calibration
 from qnlp_core.training.recipe import Recipe
@@ -15,11 +17,28 @@ ENOUGH_ROWS = 30
 _GRID_POINTS = 8000
 
 
-def fit_temperature(raw: Tensor, labels: Tensor) -> float:
-    """The temperature with the least log loss."""
-    grid = torch.logspace(-1, 1, 201)
-    losses = [torch.nn.functional.cross_entropy(raw / t, labels) for t in grid]
-    return float(grid[torch.stack(losses).argmin()])
+def _fit_scaling(raw: Tensor, labels: Tensor, main: Tensor) -> Calibration:
+    """Offsets and a temperature with the least log loss; the offsets undo the training mix's bias.
+
+    One temperature must serve easy texts and hard ones, so it is then moved a little, to where the
+    worse of two calibration errors is least: the first file's, and all the files'.
+    """
+
+    def of(values: Floats) -> Calibration:
+        return Calibration(temperature=np.exp(values[0]), offsets=values[1:].tolist())
+
+    def loss(values: Floats) -> float:
+        scores = of(values).scores(raw.double())
+        return cross_entropy(scores, labels, reduction="sum").item() + float(values @ values)
+
+    def worse_error(calibration: Calibration) -> float:
+        confidence, predicted = calibration.scores(raw).softmax(1).max(1)
+        pairs = ((confidence[rows], (predicted == labels)[rows]) for rows in (main, slice(None)))
+        return max(scoring.expected_calibration_error(c.numpy(), ok.numpy()) for c, ok in pairs)
+
+    best = minimize(loss, np.zeros(1 + raw.shape[1]), bounds=[(-3, 3)]).x
+    nudges = np.linspace(-0.2, 0.2, 17)[:, None] * np.eye(1, len(best))
+    return min(map(of, best + nudges), key=worse_error)
 
 
 def _fit_thresholds(raw: Tensor, labels: Tensor) -> list[float]:
@@ -40,7 +59,7 @@ def calibrate(recipe: Recipe, raw: Tensor, labels: Tensor, main: Tensor) -> Cali
     if recipe.calibration == "thresholds":
         fitted, least = Calibration(thresholds=_fit_thresholds(raw, labels)), 0.0
     else:
-        fitted, least = Calibration(temperature=fit_temperature(raw, labels)), LEAST_BAR
-    confidence = (raw[main] / fitted.temperature).softmax(1).amax(1)
+        fitted, least = _fit_scaling(raw, labels, main), LEAST_BAR
+    confidence = fitted.scores(raw[main]).softmax(1).amax(1)
     bar = max(least, float(confidence.quantile(recipe.review_share)))
     return fitted.model_copy(update={"review_below": bar})

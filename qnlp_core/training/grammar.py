@@ -65,10 +65,12 @@ class Grammar:
         text = re.sub(r"<(\w+)>", lambda slot: values[slot[1]], text).replace("_", " ")
         return f"{text[0].upper()}{text[1:]}."
 
-    def sentences(self, count: int, neutral_share: float = 0.22) -> Iterator[tuple[str, str]]:
+    def sentences(
+        self, count: int, neutral_share: float = 0.22, rule: str = "signed"
+    ) -> Iterator[tuple[str, str]]:
         """Pairs of text and label."""
         for _ in range(count):
             neutral = self._random.random() < neutral_share
-            text, sign = self._expand("neutral" if neutral else "signed")
+            text, sign = self._expand("neutral" if neutral else rule)
             label = "neutral" if neutral else "positive" if sign > 0 else "negative"
             yield self._with_values(text), label

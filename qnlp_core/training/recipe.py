@@ -36,7 +36,7 @@ class Schedule(Frozen):
     balance: float = Field(default=0.5, ge=0, le=1)
     sharpen: float = Field(default=1.0, gt=0)
     polarity_weight: float = Field(default=0.2, ge=0)
-    pair_penalty: float = Field(default=0.03, ge=0)
+    pair_penalty: float = Field(default=0.05, ge=0)
     keep_best: bool = True
     seed: int = Field(default=0, ge=0)
 

@@ -167,6 +167,17 @@ def fit_network(shop: Workshop, network: Network, checkpoint: Path, report: Repo
     fit(network, shop.examples, schedule, signs, dev_score, checkpoint, after_epoch)
 
 
+def fit_calibration(shop: Workshop, network: Network) -> Calibration:
+    with torch.no_grad():
+        raw = network.cpu().eval()(network.encode(list(shop.dev["sentence"])))
+    if len(raw) >= ENOUGH_ROWS:
+        main = torch.tensor((shop.dev["source"] == shop.dev["source"].min()).to_numpy())
+        return calibrate(shop.recipe, raw, shop.dev_labels, main)
+    if shop.start and shop.start.classes == shop.data.classes:
+        return shop.start.calibration
+    return Calibration(review_below=LEAST_BAR)
+
+
 def _card(shop: Workshop) -> Card:
     recipe, start = shop.recipe, shop.start
     credits = [
@@ -190,15 +201,7 @@ def save(shop: Workshop, network: Network, output: Path) -> ChunkModel:
     recipe = shop.recipe
     if isinstance(network.ansatz, TreeAnsatz) and isinstance(network.ansatz.table, Lexicon):
         network.ansatz.table = network.ansatz.table.baked()
-    with torch.no_grad():
-        raw = network.cpu().eval()(network.encode(list(shop.dev["sentence"])))
-    main = torch.tensor((shop.dev["source"] == shop.dev["source"].min()).to_numpy())
-    if len(raw) >= ENOUGH_ROWS:
-        calibration = calibrate(recipe, raw, shop.dev_labels, main)
-    elif shop.start and shop.start.classes == shop.data.classes:
-        calibration = shop.start.calibration
-    else:
-        calibration = Calibration(review_below=LEAST_BAR)
+    calibration = fit_calibration(shop, network)
     settings = Settings(
         ansatz=recipe.ansatz,
         head=recipe.head,

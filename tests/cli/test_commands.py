@@ -38,6 +38,7 @@ def test_explain_gives_the_reason_and_the_models_terms(qnlp):
         (["--model", "nope"], "no model 'nope'"),
         (["--backend", "nope"], "no backend 'nope'"),
         (["--backend", "H2-1LE", "--shots", 10**9], "Shots must be"),
+        (["--shots", "many"], "--shots"),
         (["--target", "nope"], "no class 'nope'"),
         (["--adaptive", 0.99], "takes shots"),
     ],
@@ -126,3 +127,9 @@ def test_a_missing_extra_gives_the_command_that_installs_it(qnlp, tmp_path, monk
     monkeypatch.setitem(sys.modules, "distributed", None)
     done = qnlp("predict", write_csv(tmp_path / "a.csv", made_up(2)), "--scheduler", "127.0.0.1:1")
     assert 'pip install ".[cluster]"' in done.stderr
+
+
+def test_a_text_may_begin_with_a_dash(qnlp):
+    assert (
+        json.loads(qnlp("explain", "-4.5% was the margin", "--json").stdout)["text"][:5] == "-4.5%"
+    )

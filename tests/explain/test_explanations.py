@@ -68,7 +68,7 @@ def test_a_long_sentence_is_sampled_and_shows_its_error(lenses):
 def test_a_masked_chunk_has_no_influence_and_a_full_mask_changes_nothing(lenses, name):
     reading = lenses[name].read(EXAMPLE)
     whole = reading.model.head.masked(reading.evidence, torch.ones(1, 3, dtype=torch.float64))
-    assert reading.model.calibrated(whole)[0].numpy() == pytest.approx(reading.scores)
+    assert reading.model.calibration.scores(whole)[0].numpy() == pytest.approx(reading.scores)
     assert no_influence(reading) < 1e-9
 
 
