@@ -19,6 +19,7 @@ from qnlp_core.kernels.training import Rows, train_kernel_model
 from qnlp_core.models.card import Card
 from qnlp_core.progress import Report
 from qnlp_core.training.grammar import Grammar
+from qnlp_core.training.recipe import COUNTERFACTUALS
 
 _HEAT_ROWS, _POINTS, _GRID = 80, 400, 45
 
@@ -46,7 +47,7 @@ class Experiment:
 
 def made_up_data(count: int = 1500) -> pd.DataFrame:
     """Good and bad financial news from the counterfactual grammar, for a user with no data set."""
-    sentences = Grammar(RECIPES / "counterfactuals.grammar", seed=1).sentences(
+    sentences = Grammar(RECIPES / COUNTERFACTUALS, seed=1).sentences(
         count, neutral_share=0, rule="event"
     )
     return (

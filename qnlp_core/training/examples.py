@@ -11,15 +11,17 @@ from qnlp_core.assets import RECIPES
 from qnlp_core.errors import FileError
 from qnlp_core.language.chunks import Sentence
 from qnlp_core.language.reader import Reader
-from qnlp_core.progress import Report
+from qnlp_core.models.chunk_model import ChunkModel
+from qnlp_core.progress import Report, quiet
 from qnlp_core.training.augment import Augmenter
 from qnlp_core.training.data import Data, signature
 from qnlp_core.training.grammar import Grammar
 from qnlp_core.training.loop import Examples
-from qnlp_core.training.recipe import Recipe
+from qnlp_core.training.recipe import COUNTERFACTUALS, Recipe
 from qnlp_core.training.teacher import TeacherModel
 
 _BLOCK = 2000
+_REHEARSED, _OWN_SHARE = 2000, 0.05
 _LEAST = 0.002  # about what a confident teacher leaves to another class
 
 
@@ -92,3 +94,20 @@ def gather_examples(
     frequency = (rates @ targets / rates.sum()).clamp_min(1e-3)
     weights = frequency**-recipe.schedule.balance
     return Examples(list(rows["sentence"]), targets * weights / (weights @ frequency), rates)
+
+
+def with_rehearsal(examples: Examples, start: ChunkModel, data: Data) -> Examples:
+    """Add made-up sentences under the starting model's own answers.
+
+    Without them, a few overrides of one class would teach it to give that class to everything.
+    """
+    made_up = Grammar(RECIPES / COUNTERFACTUALS, seed=2).sentences(_REHEARSED, neutral_share=0.4)
+    rows = pd.DataFrame({"text": [text for text, _ in made_up if signature(text) not in data.held_out]})
+    sentences = list(read_rows(start.reader, rows, quiet)["sentence"])
+    answers = start.head(start.evidence(sentences)).softmax(1).float()
+    repeats = max(1.0, _OWN_SHARE * len(sentences) / float(examples.rates.sum()))
+    return Examples(
+        [*examples.sentences, *sentences],
+        torch.cat([examples.targets, answers]),
+        torch.cat([examples.rates * repeats, torch.ones(len(sentences))]),
+    )

@@ -11,6 +11,7 @@ from qnlp_core.errors import FileError, first_problem
 from qnlp_core.language.rules import Frozen
 
 MAX_IQP_WORDS = 5
+COUNTERFACTUALS = "counterfactuals.grammar"
 
 
 class Source(Frozen):
@@ -58,7 +59,7 @@ class Teacher(Frozen):
 
 
 class Counterfactuals(Frozen):
-    grammar: str = "counterfactuals.grammar"
+    grammar: str = COUNTERFACTUALS
     sentences: int
     rate: float = 0.25
 
@@ -124,7 +125,7 @@ def recipe_for_file(
         summary=f"Trained on {file.name}.",
         data=[source],
         learn_words=True,
-        schedule=Schedule(epochs=8, min_steps=40, learning_rate=0.0005)
+        schedule=Schedule(epochs=8, learning_rate=0.0005, balance=0)
         if fine_tune
         else Schedule(epochs=8, min_steps=400),
     )

@@ -28,7 +28,7 @@ from qnlp_core.progress import Report, quiet
 from qnlp_core.training.calibrate import ENOUGH_ROWS, LEAST_BAR, calibrate
 from qnlp_core.training.data import Data, load_data
 from qnlp_core.training.describe import describe
-from qnlp_core.training.examples import gather_examples, read_rows
+from qnlp_core.training.examples import gather_examples, read_rows, with_rehearsal
 from qnlp_core.training.lexicon import Lexicon
 from qnlp_core.training.loop import Examples, fit
 from qnlp_core.training.recipe import Recipe
@@ -94,6 +94,8 @@ def prepare(recipe: Recipe, folder: Path, work: Path, device: str, report: Repor
     words = sorted({*reader.tokenise.keys.values(), *reader.rewrite.labels, "'s"})
     teacher = TeacherModel(recipe, data, work, device, report) if recipe.teacher else None
     examples = gather_examples(recipe, data, reader, teacher, words, report)
+    if start and start.classes == data.classes:
+        examples = with_rehearsal(examples, start, data)
     dev = data.split("dev")
     dev = read_rows(reader, data.split("train") if dev.empty else dev, quiet)
     return Workshop(recipe, data, reader, examples, dev, words, teacher, start)

@@ -41,8 +41,8 @@ def test_a_users_own_classes_from_scratch(qnlp, tmp_path):
 def test_fine_tuning_on_a_few_overrides_keeps_the_classes_and_the_terms(qnlp, tmp_path):
     file = write_csv(tmp_path / "few.csv", [("The board met.", "positive")])
     assert qnlp("train", file, "--from", "default", "--output", tmp_path / "m").returncode == 0
-    tuned, before = qnlp_core.load(tmp_path / "m"), qnlp_core.load().predict("The board met.")
-    assert tuned.predict("The board met.")["p_positive"][0] > before["p_positive"][0]
+    tuned = qnlp_core.load(tmp_path / "m")
+    assert [lens.explain("The board met.").label for lens in (qnlp_core.load(), tuned)] == ["neutral", "positive"]
     assert list(tuned.predict(["Sales fell.", "It is in Oulu."])["predicted"]) == [
         "negative",
         "neutral",
