@@ -16,7 +16,7 @@ def diagram_png(chunk: Chunk) -> bytes:
         from qnlp_core.language.diagram import diagram
 
         picture, drawn = io.BytesIO(), diagram(chunk)
-        wires = sum(len(box.cod) for box in drawn.boxes)
-        size = max(5, 1.3 * len(chunk.words), 0.4 * wires), 3
-        drawn.draw(path=picture, figsize=size, fontsize=11, show=False)
+        per_word = max(1.5, 0.42 * max(len(box.cod) for box in drawn.boxes))
+        size = max(8, per_word * len(chunk.words)), 3
+        drawn.draw(path=picture, figsize=size, fontsize=10, fontsize_types=7, show=False)
     return picture.getvalue()
