@@ -22,7 +22,8 @@ PEOPLE, SENTENCES = 10, 1000
 # again and a frame has gone to the screen.
 _STOPWATCH = """keys => {
   const plot = key => document.querySelector(`.st-key-${key} .js-plotly-plot`);
-  const data = key => JSON.stringify(plot(key)?._fullData?.map(trace => [trace.x, trace.y]));
+  const data = key => plot(key)?._fullData && JSON.stringify(
+    [plot(key)._fullData.map(trace => [trace.x, trace.y]), plot(key).layout.shapes]);
   const before = keys.map(data);
   window.lap = new Promise(done => addEventListener("keydown", press => {
     const stop = () => done(performance.now() - press.timeStamp);
@@ -78,14 +79,14 @@ def run(data: Path) -> Iterator[Row]:
             laps = []
             for text in texts[:11]:
                 page.get_by_label("Type a financial sentence").fill(text)
-                laps.append(
-                    _lap(page, ["verdict", "sphere", "waterfall", "ablation", "curves"], "Enter")
-                )
+                laps.append(_lap(page, ["sphere", "waterfall", "ablation", "curves"], "Enter"))
             yield under("Enter to all figures painted, median", float(np.median(laps)), 0.5)
             page.goto(f"http://127.0.0.1:{port}/intervene")
             page.wait_for_selector(".st-key-responses .trace")
             page.get_by_role("slider").focus()
-            laps = [_lap(page, ["after", "arrows"], key) for key in ["ArrowRight", "ArrowLeft"] * 4]
+            laps = [
+                _lap(page, ["arrows", "responses"], key) for key in ["ArrowRight", "ArrowLeft"] * 4
+            ]
             yield under("A slider to its figures painted, median", float(np.median(laps)), 0.3)
             page.close()
             many = [f"{texts[at % len(texts)]} {at}" for at in range(SENTENCES + 200)]

@@ -1,5 +1,6 @@
 """Starting the server with safe settings, from any folder."""
 
+import gc
 import os
 import socket
 import sys
@@ -57,6 +58,7 @@ def _warm_up(model: str) -> None:
     from dashboard.resources import lens_for
 
     lens_for(model)
+    gc.freeze()  # else these long-lived objects put off the collection of every page's garbage
 
 
 def launch(host: str, port: int, settings: Settings, secrets: Path | None, browser: bool) -> None:

@@ -15,7 +15,7 @@ from dashboard.text import figure, literal
 from qnlp_core.assets import examples
 from qnlp_core.explain.metrics import Metrics
 from qnlp_core.explain.record import Explanation
-from qnlp_core.figures.explanation import probability_bars
+from qnlp_core.figures.probabilities import probability_html
 from qnlp_core.figures.style import class_colours
 from qnlp_core.files.export import frame_csv
 from qnlp_core.files.formats import FORMATS
@@ -104,14 +104,14 @@ def headline(label: str, probabilities: dict[str, float]) -> None:
     )
 
 
-def verdict(record: Explanation, key: str = "verdict") -> None:
+def verdict(record: Explanation) -> None:
     left, right = st.columns([3, 2], vertical_alignment="center")
     with left:
         headline(record.label, record.probabilities)
         st.text(record.reason)
     with right:
         intervals = record.uncertainty.probabilities if record.uncertainty else None
-        chart(probability_bars(record.probabilities, intervals), key)
+        st.html(probability_html(record.probabilities, intervals))
     doubts(record.review_reasons)
 
 

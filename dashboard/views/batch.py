@@ -5,7 +5,7 @@ from dashboard.text import literal
 from qnlp_core.audit.report import batch_report_html
 from qnlp_core.batch.screening import Filter, Screening, screen, screen_sentences
 from qnlp_core.explain.explainer import build_explanation
-from qnlp_core.figures.explanation import probability_bars
+from qnlp_core.figures.probabilities import probability_html
 from qnlp_core.figures.sentence import sentence_html
 from qnlp_core.language.rules import read_rules
 from qnlp_core.language.sentences import split_sentences
@@ -56,7 +56,7 @@ first.metric("Rows", f"{len(table):,}")
 second.metric("Awaiting review", f"{len(queue):,}")
 third.metric("Could not be judged", f"{(table['error'] != '').sum():,}")
 with mix:
-    widgets.chart(probability_bars(screening.class_mix(model.classes)), "mix")
+    st.html(probability_html(screening.class_mix(model.classes)))
 
 rows_tab, queue_tab, drift_tab = st.tabs(
     ["Rows", "Review queue", "Drift"], key="batch tab", on_change="rerun"

@@ -5,7 +5,7 @@ from dashboard import picker, state, widgets, workbench
 from qnlp_core.explain.interventions import FAMILIES
 from qnlp_core.explain.responses import Case, intervened, metrics_table, respond
 from qnlp_core.figures import responses as figures
-from qnlp_core.figures.explanation import probability_bars
+from qnlp_core.figures.probabilities import probability_html
 from qnlp_core.figures.sphere import sphere
 
 lens = picker.lens()
@@ -63,13 +63,12 @@ left, right = st.columns(2)
 with left:
     st.caption("Before")
     widgets.headline(lens.classes[reading.label], before)
-    widgets.chart(probability_bars(before), "before")
+    st.html(probability_html(before))
     st.caption("After")
     widgets.headline(lens.classes[lens.model.calibration.decide(probabilities)], now)
-    widgets.chart(
-        probability_bars(now),
-        "after",
-        data=pd.DataFrame([before, now]).assign(when=["before", "after"]),
+    st.html(probability_html(now))
+    widgets.download_csv(
+        pd.DataFrame([before, now]).assign(when=["before", "after"]), "probabilities"
     )
     if after.sentence != reading.sentence:
         st.text(after.sentence.text)

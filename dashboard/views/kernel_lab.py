@@ -5,8 +5,8 @@ from dashboard.resources import lens_for
 from dashboard.text import literal
 from qnlp_core.circuits.tket import to_tket
 from qnlp_core.figures.circuit import HOW_TO_READ, circuit_figure
-from qnlp_core.figures.explanation import probability_bars
 from qnlp_core.figures.kernel import decision_boundary, kernel_heat_map
+from qnlp_core.figures.probabilities import probability_html
 from qnlp_core.figures.responses import word_bars
 from qnlp_core.figures.sphere import sphere
 from qnlp_core.figures.style import class_colours
@@ -70,7 +70,7 @@ with trying:
     left, right = st.columns(2)
     with left:
         widgets.headline(record.label, record.probabilities)
-        widgets.chart(probability_bars(record.probabilities), "verdict")
+        st.html(probability_html(record.probabilities))
         widgets.doubts(record.review_reasons)
         how = "How far the verdict's log-odds fall when each word is left out."
         widgets.chart(

@@ -1,6 +1,5 @@
 """The figures of one explanation."""
 
-from collections.abc import Mapping
 from itertools import accumulate
 
 import plotly.graph_objects as go
@@ -32,38 +31,6 @@ HOW_TO_READ = {
         "and the score and probability follow."
     ),
 }
-
-
-def probability_bars(
-    probabilities: Mapping[str, float], intervals: Mapping[str, tuple[float, float]] | None = None
-) -> go.Figure:
-    names, values = list(probabilities), list(probabilities.values())
-    bar = go.Bar(
-        x=values,
-        y=[f"{plain(name, 20)} {value:.1%} " for name, value in probabilities.items()],
-        orientation="h",
-        marker_color=list(class_colours(names).values()),
-        hoverinfo="skip",
-    )
-    if intervals:
-        bar.error_x = {
-            "array": [max(0, intervals[name][1] - value) for name, value in probabilities.items()],
-            "arrayminus": [
-                max(0, value - intervals[name][0]) for name, value in probabilities.items()
-            ],
-        }
-    layout = {
-        "height": 20 + 30 * len(names),
-        "margin": {"l": 0, "r": 0, "t": 0, "b": 0},
-        "xaxis": {"range": [0, 1], "visible": False, "fixedrange": True},
-        "yaxis": {
-            "autorange": "reversed",
-            "automargin": True,
-            "fixedrange": True,
-            "tickfont": {"size": 14},
-        },
-    }
-    return go.Figure([bar], layout)
 
 
 def waterfall(record: Explanation) -> go.Figure:

@@ -14,6 +14,7 @@ from qnlp_core.models.card import Axis
 Vector = Sequence[float]
 MAX_LABELLED = 12
 _WIRE = "#9AA3B2"  # WebGL draws a translucent line too faintly
+_UNDER = {"xref": "paper", "yref": "paper", "x": 0, "y": 0, "xanchor": "left", "yanchor": "top"}
 _GAP = [[np.nan] * 3]
 
 
@@ -61,6 +62,44 @@ def _arrow(tip: Vector) -> Any:
     return np.concatenate([[np.zeros(3), end], *barbs, _GAP])
 
 
+def _arrows(vectors: Sequence[Vector], colours: Sequence[str], **line: Any) -> dict[str, Any]:
+    """All in one trace, since a 3D trace is slow to set up and quick to change."""
+    arrows = [_arrow(vector) for vector in vectors]
+    by_point = [colour for colour in colours for _ in arrows[0]]
+    return _trace(np.concatenate(arrows), line={"color": by_point, **line})
+
+
+def _tips(
+    vectors: Sequence[Vector],
+    names: Sequence[str],
+    chosen: Sequence[int],
+    errors: Sequence[Vector] | None,
+) -> dict[str, Any]:
+    """The arrows' numbers and error bars."""
+    bars = {
+        f"error_{name}": {
+            "array": [Z95 * errors[at][axis] for at in chosen],
+            "color": _WIRE,
+            "thickness": 4,
+        }
+        for axis, name in enumerate("xyz")
+        if errors
+    }
+    hovers = [
+        "{}<br>({:+.2f}, {:+.2f}, {:+.2f})".format(chunk_label(at, names[at], 60), *vectors[at])
+        for at in chosen
+    ]
+    return _trace(
+        [vectors[at] for at in chosen],
+        mode="text",
+        text=[str(at + 1) for at in chosen],
+        textfont={"color": [series_colour(at) for at in chosen], "size": 16},
+        hovertext=hovers,
+        hoverinfo="text",
+        **bars,
+    )
+
+
 def sphere(
     vectors: Sequence[Vector],
     names: Sequence[str],
@@ -71,32 +110,20 @@ def sphere(
 ) -> go.Figure:
     """`faint` are dotted arrows to compare with, and `errors` draw 95% bars."""
     chosen = range(min(len(vectors), MAX_LABELLED)) if labelled is None else labelled
-    traces = _globe(axes)
-    others = [_arrow(vector) for at, vector in enumerate(vectors) if at not in chosen]
-    if others:
-        traces.append(_trace(np.concatenate(others), line={"color": _WIRE, "width": 2}))
-    for at, vector in enumerate(faint[:MAX_LABELLED]):
+    colours = [series_colour(at) if at in chosen else _WIRE for at in range(len(vectors))]
+    traces = [
+        *_globe(axes),
+        _arrows(vectors, colours, width=7),
+        _tips(vectors, names, chosen, errors),
+    ]
+    if faint:
         traces.append(
-            _trace(_arrow(vector), line={"color": series_colour(at), "width": 3, "dash": "dot"})
+            _arrows(faint, list(map(series_colour, range(len(faint)))), width=3, dash="dot")
         )
-    for at in chosen:
-        colour, name, vector = series_colour(at), chunk_label(at, names[at], 36), vectors[at]
-        traces.append(
-            _trace(_arrow(vector), name=name, showlegend=True, line={"color": colour, "width": 7})
-        )
-        bars = {
-            f"error_{axis}": {"array": [Z95 * error], "color": colour, "thickness": 2}
-            for axis, error in zip("xyz", errors[at] if errors else (), strict=False)
-        }
-        tip = {
-            "mode": "text",
-            "text": [f"<b>{at + 1}</b>"],
-            "textfont": {"color": colour, "size": 15},
-        }
-        place = ", ".join(f"{value:+.2f}" for value in vector)
-        traces.append(
-            _trace([vector], hovertext=f"{name}<br>({place})", hoverinfo="text", **tip, **bars)
-        )
+    key = "<br>".join(
+        f'<span style="color:{colours[at]}">■</span> {chunk_label(at, names[at], 48)}'
+        for at in chosen
+    )
     hidden = {"visible": False, "range": [-1.45, 1.45]}
     camera = {"eye": {"x": 1.0, "y": 0.55, "z": 0.36}}
     layout = {
@@ -109,7 +136,7 @@ def sphere(
         },
         "height": 420 + 20 * len(chosen),
         "margin": {"l": 0, "r": 0, "t": 0, "b": 20 * len(chosen) + 10},
-        "legend": {"x": 0, "y": 0, "yanchor": "top"},
+        "annotations": [{"text": key, "align": "left", "showarrow": False, **_UNDER}],
         "uirevision": "sphere",
     }
     return go.Figure(traces, layout)

@@ -102,7 +102,9 @@ def with_rehearsal(examples: Examples, start: ChunkModel, data: Data) -> Example
     Without them, a few overrides of one class would teach it to give that class to everything.
     """
     made_up = Grammar(RECIPES / COUNTERFACTUALS, seed=2).sentences(_REHEARSED, neutral_share=0.4)
-    rows = pd.DataFrame({"text": [text for text, _ in made_up if signature(text) not in data.held_out]})
+    rows = pd.DataFrame(
+        {"text": [text for text, _ in made_up if signature(text) not in data.held_out]}
+    )
     sentences = list(read_rows(start.reader, rows, quiet)["sentence"])
     answers = start.head(start.evidence(sentences)).softmax(1).float()
     repeats = max(1.0, _OWN_SHARE * len(sentences) / float(examples.rates.sum()))

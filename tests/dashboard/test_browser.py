@@ -50,7 +50,7 @@ def test_typing_a_sentence_paints_its_verdict_and_figures(page, address):
     expect(page.locator(".qnlp-sentence")).to_have_text(EXAMPLE)
     type_sentence(page, "Net loss widened sharply.")
     expect(page.locator(".qnlp-verdict")).to_contain_text("Negative")
-    expect(page.locator(".js-plotly-plot")).to_have_count(5)
+    expect(page.locator(".js-plotly-plot")).to_have_count(4)
     expect(page.locator(".st-key-sphere canvas").first).to_be_visible()
     expect(page.locator(".st-key-waterfall")).to_contain_text("1. Net loss widened sharply")
     page.get_by_role("tab", name="lambeq diagram").click()

@@ -42,7 +42,7 @@ def press(app, label):
 def test_explain_opens_on_a_worked_example(lenses, name):
     app, record = visit(query={"model": name}), lenses[name].explain(EXAMPLE)
     assert f"{record.label.capitalize()}, {record.probabilities[record.label]:.1%}" in html(app)
-    assert len(app.get("plotly_chart")) == 5
+    assert len(app.get("plotly_chart")) == 4
     assert "Non" in app.sidebar.caption[0].value
 
 

@@ -42,7 +42,10 @@ def test_fine_tuning_on_a_few_overrides_keeps_the_classes_and_the_terms(qnlp, tm
     file = write_csv(tmp_path / "few.csv", [("The board met.", "positive")])
     assert qnlp("train", file, "--from", "default", "--output", tmp_path / "m").returncode == 0
     tuned = qnlp_core.load(tmp_path / "m")
-    assert [lens.explain("The board met.").label for lens in (qnlp_core.load(), tuned)] == ["neutral", "positive"]
+    assert [lens.explain("The board met.").label for lens in (qnlp_core.load(), tuned)] == [
+        "neutral",
+        "positive",
+    ]
     assert list(tuned.predict(["Sales fell.", "It is in Oulu."])["predicted"]) == [
         "negative",
         "neutral",
