@@ -90,6 +90,7 @@ def train_parser(
 ) -> None:
     """Train, saving to `output` after each epoch. The rate falls to zero in a straight line."""
     spacy.util.fix_random_seed(0)
+    output.mkdir(parents=True, exist_ok=True)
     pipeline = spacy.load(start_from) if start_from else _blank()
     examples = [
         Example(key_doc(pipeline.vocab, tokens), key_doc(pipeline.vocab, tokens, parse))

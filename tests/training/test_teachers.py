@@ -1,0 +1,69 @@
+"""The two kinds of teaching, with teachers small enough to make here."""
+
+import re
+
+import transformers
+
+from qnlp_core.language.parser import Parser
+from qnlp_core.training.parser import head_agreement, train_parser
+from tests.samples import TEXTS, made_up, write_csv
+
+RECIPE = """
+name = "pupil"
+schedule = {{ epochs = 2 }}
+counterfactuals = {{ sentences = 100 }}
+data = [{{ file = "d.csv", variations = 50 }}]
+
+[teacher]
+encoder = "{folder}"
+embedder = "{folder}"
+stages = [{{ files = {{ "d.csv" = 1 }}, epochs = 25, learning_rate = 0.003 }}]
+"""
+
+
+def tiny_encoder(folder):
+    words = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "rose", "fell", "sales"]
+    transformers.BertTokenizer(vocab={word: at for at, word in enumerate(words)}).save_pretrained(
+        folder
+    )
+    sizes = {
+        "hidden_size": 16,
+        "num_hidden_layers": 1,
+        "num_attention_heads": 2,
+        "intermediate_size": 16,
+    }
+    transformers.BertModel(transformers.BertConfig(vocab_size=len(words), **sizes)).save_pretrained(
+        folder
+    )
+    return folder.as_posix()
+
+
+def test_a_recipe_with_a_teacher_trains_and_is_set_beside_its_baselines(qnlp, tmp_path):
+    rows = [
+        (f"Sales {verb} on day {day}", label, ("test", "dev", "train", "train", "train")[day % 5])
+        for day in range(100)
+        for verb, label in (("rose", "positive"), ("fell", "negative"))
+    ]
+    rows += [(text, label, "train") for text, label in made_up(60) if label == "neutral"]
+    write_csv(tmp_path / "d.csv", rows, ("text", "label", "split"))
+    (tmp_path / "r.toml").write_text(RECIPE.format(folder=tiny_encoder(tmp_path / "tiny")))
+    work = "--work", tmp_path / "work"
+    assert (
+        "Fine-tuning"
+        in qnlp("train", tmp_path / "r.toml", "--output", tmp_path / "m", *work).stderr
+    )
+    done = qnlp("reproduce", "baselines", "--model", tmp_path / "m", "--data", tmp_path, *work)
+    scores = dict(re.findall(r"(?m)^\| (.+) \| (\d\.\d+) ", done.stdout))
+    assert "Fine-tuning" not in done.stderr
+    assert len(scores) == 6
+    assert scores["fine-tuned tiny (the teacher)"] == "1.000"
+    assert [score for name, score in scores.items() if name.startswith("always")] == ["0.333"]
+
+
+def test_a_parser_learns_from_anothers_parses(lens, tmp_path):
+    tokens = [lens.model.reader.tokenise(text) for text in TEXTS]
+    parsed, agreement = list(zip(tokens, lens.model.reader.parse(TEXTS, tokens), strict=True)), []
+    train_parser(
+        parsed, tmp_path, 12, lambda _: agreement.append(head_agreement(Parser(tmp_path), parsed))
+    )
+    assert agreement[-1] > agreement[0] + 0.2
