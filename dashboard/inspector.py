@@ -13,8 +13,10 @@ from qnlp_core.language.ccg import word_table
 
 
 def chunk_picker(reading: Reading, label: str = "Chunk") -> int:
-    texts = reading.texts
-    return st.selectbox(label, range(len(texts)), format_func=lambda at: f"{at + 1}. {texts[at]}")
+    options = [f"{at + 1}. {text}" for at, text in enumerate(reading.texts)]
+    return options.index(
+        st.selectbox(label, options, key=state.reset_with(options, "chunk", options[0]))
+    )
 
 
 def chunk_details(reading: Reading) -> None:

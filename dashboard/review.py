@@ -27,11 +27,11 @@ def decision_form(record: Explanation, bundle: Bundle, row: int | None) -> None:
     if Settings.current().demo:
         st.caption("Decisions cannot be saved in the demo.")
         return
-    key, classes = f"{hash(record.text)} {record.model.sha256} {row}", list(record.probabilities)
+    subject = record.text, record.model.sha256, row
 
     def save() -> None:
-        decided, reason = st.session_state[f"decided {key}"], st.session_state[f"reason {key}"]
-        reviewer = signed_in_name() or st.session_state[f"reviewer {key}"]
+        decided, reason = st.session_state["decided"], st.session_state["reason"]
+        reviewer = signed_in_name() or st.session_state["reviewer"]
         try:
             entry = AuditLog().append(record, bundle, reviewer, decided, reason)
         except LensError as error:
@@ -42,26 +42,21 @@ def decision_form(record: Explanation, bundle: Bundle, row: int | None) -> None:
         if row is not None:
             state.get("screening").decisions[row] = decided
 
-    with st.form(f"decision {key}"):
+    with st.form("decision"):
         st.radio(
-            "Your decision",
-            classes,
-            classes.index(record.label),
-            key=f"decided {key}",
+            f"Accept **{literal(record.label)}**, or override it",
+            record.probabilities,
+            key=state.reset_with(subject, "decided", record.label),
             horizontal=True,
-            format_func=lambda name: (
-                f"{'Accept' if name == record.label else 'Override:'} {literal(name)}"
-            ),
+            format_func=literal,
         )
         left, right = st.columns([3, 1])
-        left.text_input("Reason (needed for an override)", key=f"reason {key}")
-        name = signed_in_name()
-        right.text_input(
-            "Reviewer",
-            name or state.get("reviewer", ""),
-            key=f"reviewer {key}",
-            disabled=bool(name),
+        left.text_input(
+            "Reason (needed for an override)", key=state.reset_with(subject, "reason", "")
         )
+        name = signed_in_name()
+        key = state.reset_with(name, "reviewer", name or state.get("reviewer", ""))
+        right.text_input("Reviewer", key=key, disabled=bool(name))
         st.form_submit_button("Save to the audit log", on_click=save, type="primary")
         st.caption(what_is_stored())
 

@@ -33,6 +33,17 @@ def bound(name: str, default: object, options: Sequence[object] | None = None) -
     return {"key": key, "on_change": lambda: put(name, st.session_state[key])}
 
 
+def reset_with(subject: object, key: str, value: object) -> str:
+    """A widget's key, with its value set back whenever `subject` changes.
+
+    A new key for each subject would do that too, but Streamlit keeps every key for the session.
+    """
+    if key not in st.session_state or get(f"subject.{key}") != subject:
+        st.session_state[key] = value
+        put(f"subject.{key}", subject)
+    return key
+
+
 def from_url(name: str, parse: Callable[[str], object] = str) -> None:
     """Take a value from the address with which the visitor arrived."""
     if f"kept.{name}" not in st.session_state and name in st.query_params:

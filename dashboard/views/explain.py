@@ -21,9 +21,8 @@ with st.container(horizontal=True, vertical_alignment="center"):
     target = st.segmented_control(
         "Class to explain",
         lens.classes,
-        default=lens.classes[reading.label],
         format_func=literal,
-        key=f"target {hash(text)} {lens.name}",
+        key=state.reset_with((text, lens.model.sha256), "target", lens.classes[reading.label]),
         label_visibility="collapsed",
     )
 record = build_explanation(reading, target)
@@ -88,6 +87,6 @@ with st.container(horizontal=True):
     st.download_button(
         "Report (HTML)", lambda: report_html([record], lens.card), "report.html", on_click="ignore"
     )
-    st.download_button("Record (JSON)", record.to_json(), "record.json", on_click="ignore")
+    st.download_button("Record (JSON)", record.to_json, "record.json", on_click="ignore")
 review.decision_form(record, lens.model.bundle, row)
 review.outcome()

@@ -10,6 +10,7 @@ import torch
 from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 
+from qnlp_core.errors import OptionError
 from qnlp_core.files.atomic import replacing
 from qnlp_core.language.chunks import Sentence
 from qnlp_core.models.head import Evidence
@@ -111,6 +112,8 @@ def fit(
                 pull = _polarity_loss(network, evidence, targets, polarity.to(device))
                 loss = loss + schedule.polarity_weight * pull
             loss = loss + schedule.pair_penalty * network.head.interaction(evidence)
+            if not loss.isfinite():
+                raise OptionError("Training diverged. Try a lower learning_rate.")
             optimiser.zero_grad()
             loss.backward()
             nn.utils.clip_grad_norm_(weights, 1.0, foreach=True)

@@ -32,6 +32,7 @@ def _principal(vectors: Tensor) -> Tensor:
     """The main components, partly whitened so that none drowns the rest."""
     centred = vectors - vectors.mean(0)
     variances, directions = torch.linalg.eigh(centred.T @ centred)
+    variances = variances.clamp_min(1e-6 * variances[-1])  # rounding can leave one below zero
     scaled = centred @ directions[:, -COMPONENTS:] / variances[-COMPONENTS:] ** 0.25
     return scaled / scaled.std()
 
