@@ -17,11 +17,12 @@ data = [{{ file = "d.csv", variations = 50 }}]
 [teacher]
 encoder = "{folder}"
 embedder = "{folder}"
-stages = [{{ files = {{ "d.csv" = 1 }}, epochs = 25, learning_rate = 0.003 }}]
+stages = [{{ files = {{ "d.csv" = 1 }}, epochs = 25, learning_rate = 0.01 }}]
 """
 
 
 def tiny_encoder(folder):
+    transformers.set_seed(0)
     words = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "rose", "fell", "sales"]
     transformers.BertTokenizer(vocab={word: at for at, word in enumerate(words)}).save_pretrained(
         folder
@@ -32,9 +33,9 @@ def tiny_encoder(folder):
         "num_attention_heads": 2,
         "intermediate_size": 16,
     }
-    transformers.BertModel(transformers.BertConfig(vocab_size=len(words), **sizes)).save_pretrained(
-        folder
-    )
+    transformers.BertModel(
+        transformers.BertConfig(vocab_size=len(words), initializer_range=0.3, **sizes)
+    ).save_pretrained(folder)
     return folder.as_posix()
 
 
