@@ -49,12 +49,17 @@ def _find_header(rows: list[list[str]], names: Sequence[str]) -> int | None:
     if isinstance(rows[0], Header):
         return 0
     usual = Counter(map(_width, rows[len(rows) // 2 :])).most_common(1)[0][0]
-    named = [at for at, row in enumerate(rows[:20]) if set(_folded(row)) & set(names)]
     full = next(at for at, row in enumerate(rows) if _width(row) >= usual)
-    if named and named[0] <= full + 10:
-        return full if full in named else named[0]
-    sentences = any(len(cell.split()) > 4 or cell.strip().endswith(".") for cell in rows[full])
-    return None if sentences or (usual == 1 and _is_prose(rows[full][0])) else full
+    # A known name marks the header, unless it is a value: "news" in a column of sources, say.
+    cells = Counter(cell for row in rows for cell in enumerate(_folded(row)) if cell[1] in names)
+    for at in (full, *range(min(len(rows), full + 10))):
+        named = any(cells[cell] == 1 for cell in enumerate(_folded(rows[at])))
+        if named and (at <= full or not any(map(_is_prose, rows[at]))):
+            return at
+    # In doubt it is data: a header that is taken for a row loses nothing.
+    most_words = 1 if _width(rows[full]) == 1 else 4
+    is_data = any(len(c.split()) > most_words or c.strip().endswith(".") for c in rows[full])
+    return None if is_data else full
 
 
 def unique_names(names: Sequence[str], taken: Sequence[str] = ()) -> list[str]:

@@ -15,13 +15,12 @@ from qnlp_core.progress import Report
 from qnlp_core.studies.classical import ClassicalTree
 from qnlp_core.training.recipe import Recipe
 from qnlp_core.training.train import (
-    Workshop,
     build_network,
     checkpoint_path,
     fit_calibration,
     fit_network,
-    prepare,
 )
+from qnlp_core.training.workshop import Workshop, prepare
 
 Predict = Callable[[Sequence[str]], scoring.Labels]
 

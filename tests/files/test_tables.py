@@ -70,6 +70,11 @@ def test_phrasebanks_own_format_with_its_first_accent_far_down():
     ("data", "texts"),
     [
         (b'id,text\n1,"Sales rose\n2,"No" he said\n3,Up\n', ['"Sales rose', '"No" he said', "Up"]),
+        (b"Profit rose\nCosts fell\n", ["Profit rose", "Costs fell"]),
+        (
+            b"remark,source\nSales rose again,web\nCosts fell again,news\n",
+            ["Sales rose again", "Costs fell again"],
+        ),
         (b"text\nSales rose, again\nCosts fell\n", ["Sales rose, again", "Costs fell"]),
         (
             b"text\nSales rose; again\nCosts fell; again\n",

@@ -1,0 +1,90 @@
+"""Getting a recipe's data, reader, teacher and examples ready to train on."""
+
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+
+import pandas as pd
+import torch
+from torch import Tensor
+
+from qnlp_core.assets import PARSERS, WORDS
+from qnlp_core.errors import OptionError
+from qnlp_core.language.reader import Reader
+from qnlp_core.language.rules import read_rules
+from qnlp_core.language.tokens import Tokeniser
+from qnlp_core.models.chunk_model import ChunkModel
+from qnlp_core.models.loading import load_chunk_model
+from qnlp_core.models.network import HEADS
+from qnlp_core.progress import Report, quiet
+from qnlp_core.training.data import Data, load_data
+from qnlp_core.training.examples import gather_examples, read_rows, with_rehearsal
+from qnlp_core.training.loop import Examples
+from qnlp_core.training.recipe import Recipe
+from qnlp_core.training.teacher import TeacherModel
+
+_LEARN_FROM = 3  # times that an unknown word must come up to become a word of its own
+
+
+@dataclass(frozen=True)
+class Workshop:
+    """All that is ready before the first update."""
+
+    recipe: Recipe
+    data: Data
+    reader: Reader
+    examples: Examples
+    dev: pd.DataFrame
+    words: list[str]
+    teacher: TeacherModel | None
+    start: ChunkModel | None
+
+    @property
+    def dev_labels(self) -> Tensor:
+        return torch.tensor([self.data.classes.index(label) for label in self.dev["label"]])
+
+
+def _reader(recipe: Recipe, data: Data, start: ChunkModel | None) -> Reader:
+    if start:
+        rules, parser, max_words = (
+            start.reader.rules,
+            start.reader.parse.folder,
+            start.reader.max_words,
+        )
+    else:
+        rules, max_words = read_rules(Path(recipe.words or WORDS)), recipe.max_words
+        parser = (
+            PARSERS / recipe.parser if (PARSERS / recipe.parser).is_dir() else Path(recipe.parser)
+        )
+    if recipe.cut_below is not None:
+        boundaries = rules.boundaries.model_copy(update={"cut_below": recipe.cut_below})
+        rules = rules.model_copy(update={"boundaries": boundaries})
+    if recipe.learn_words:
+        tokenise = Tokeniser(rules)
+        texts = data.split("train")["text"]
+        counts = Counter(
+            word for text in texts for token in tokenise(text) for word in token.unknown
+        )
+        learned = sorted(word for word, count in counts.items() if count >= _LEARN_FROM)
+        rules = rules.model_copy(update={"known": [*rules.known, *learned]})
+    return Reader(rules, parser, max_words)
+
+
+def prepare(recipe: Recipe, folder: Path, work: Path, device: str, report: Report) -> Workshop:
+    if recipe.head not in HEADS:
+        raise OptionError(f"There is no head {recipe.head!r}. Choose from: {', '.join(HEADS)}.")
+    start = load_chunk_model(recipe.start_from) if recipe.start_from else None
+    if start:
+        recipe = recipe.model_copy(
+            update={"ansatz": start.settings.ansatz, "head": start.settings.head}
+        )
+    data = load_data(recipe, folder, start.classes if start else None)
+    reader = _reader(recipe, data, start)
+    words = sorted({*reader.tokenise.keys.values(), *reader.rewrite.labels, "'s"})
+    teacher = TeacherModel(recipe, data, work, device, report) if recipe.teacher else None
+    examples = gather_examples(recipe, data, reader, teacher, words, report)
+    if start and start.classes == data.classes:
+        examples = with_rehearsal(examples, start, data)
+    dev = data.split("dev")
+    dev = read_rows(reader, data.split("train") if dev.empty else dev, quiet)
+    return Workshop(recipe, data, reader, examples, dev, words, teacher, start)
