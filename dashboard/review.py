@@ -57,7 +57,11 @@ def decision_form(record: Explanation, bundle: Bundle, row: int | None) -> None:
         name = signed_in_name()
         key = state.reset_with(name, "reviewer", name or state.get("reviewer", ""))
         right.text_input("Reviewer", key=key, disabled=bool(name))
-        st.form_submit_button("Save to the audit log", on_click=save, type="primary")
+        # The button changes its key with the text, so that a double click cannot decide the next.
+        state.put("turn", state.remembered("turn", subject, lambda: (state.get("turn", 0) + 1) % 8))
+        st.form_submit_button(
+            "Save to the audit log", key=f"save {state.get('turn')}", on_click=save, type="primary"
+        )
         st.caption(what_is_stored())
 
 

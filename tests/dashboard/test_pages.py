@@ -115,6 +115,22 @@ def test_batch_screens_a_file_and_a_pasted_text():
     assert list(pasted.dataframe[0].value["predicted"]) == ["positive", "negative"]
 
 
+def test_the_queue_moves_on_with_a_fresh_button():
+    pasted = "Umsatz ist gesunken. Gewinn ist gestiegen."
+    app = visit("batch", source="Paste text", pasted=pasted)
+
+    def save():
+        app.session_state["batch tab"] = "Review queue"
+        return next(button for button in app.run().button if "Save" in button.label)
+
+    first = save()
+    next(box for box in app.text_input if box.label == "Reviewer").set_value("A reviewer")
+    first.click()
+    assert save().id != first.id
+    assert [entry.text for entry in AuditLog().entries()] == ["Umsatz ist gesunken."]
+    assert app.metric[1].value == "1"
+
+
 def test_evaluate_scores_a_file_and_builds_the_papers_tables():
     app = visit("evaluate", **{"upload.evaluate": UPLOAD})
     assert "of 31 rows" in app.markdown[0].value
