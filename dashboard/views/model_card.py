@@ -22,8 +22,7 @@ widgets.table(pd.DataFrame([credit.model_dump() for credit in card.credits]))
 
 st.subheader("Scores")
 st.caption(
-    "Macro-F1 with its 95% interval. Test rows played no part in training "
-    "or in any choice; dev rows guided choices."
+    "Macro-F1 with its 95% interval. Test rows were never trained on; dev rows guided choices."
 )
 tested = [score for score in card.scores if score.split == "test"]
 widgets.table(score_table({card.name: tested or card.scores, **card.baselines}))
