@@ -5,6 +5,7 @@ import json
 import os
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -27,6 +28,7 @@ class Prediction:
     workers: int | None = None
     scheduler: str | None = None
 
+    @cached_property
     def _scorer(self) -> Scorer:
         bundle = open_bundle(self.model)
         bundle.check()
@@ -36,7 +38,7 @@ class Prediction:
 
     def pieces(self, report: Report = quiet, done: int = 0) -> Iterator[tuple[int, bytes]]:
         """The CSV, piece by piece, each with the number of rows so far. It starts after `done`."""
-        scorer = self._scorer()
+        scorer = self._scorer
         total = sum(1 for _ in self.table)  # a damaged file is found now, before any output
         header = csv_bytes([output_columns(self.table, open_bundle(self.model).manifest.classes)])
         header = b"" if done else header
@@ -52,7 +54,7 @@ class Prediction:
     def _identity(self) -> str:
         with self.table.path.open("rb") as source:
             content = hashlib.file_digest(source, "sha256").hexdigest()
-        return f"{content} {self._scorer().sha256} {self.table.text_column()}"
+        return f"{content} {self._scorer.sha256} {self.table.text_column()}"
 
     def write(self, output: Path, report: Report = quiet) -> None:
         """The file appears only once it is whole. Until then `.partial` files hold the work."""

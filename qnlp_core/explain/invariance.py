@@ -64,8 +64,8 @@ def rewrite_discrepancy(readings: Sequence[Reading]) -> pd.DataFrame:
         done = [(r, s) for (r, _), s in zip(pairs, read, strict=True) if isinstance(s, Sentence)]
         if done:
             after = model.sentence_scores([sentence for _, sentence in done])
-            labels = [model.calibration.decide(p) for p in softmax(after)]
-            same = np.mean(np.array(labels) == [reading.label for reading, _ in done])
+            labels = model.calibration.decide_all(softmax(after))
+            same = np.mean(labels == [reading.label for reading, _ in done])
             gaps = np.linalg.norm(after - [reading.scores for reading, _ in done], axis=1)
             rows.append((name, len(done), same, gaps.mean(), gaps.max()))
     columns = ["rewrite", "sentences", "label kept", "mean discrepancy", "largest discrepancy"]
