@@ -1,6 +1,4 @@
-"""A chunk's IQP circuit as lambeq itself builds it: the peer in the benchmark, and the tests'
-oracle.
-"""
+"""A chunk's IQP circuit as lambeq builds it: the benchmark's peer, and the tests' oracle."""
 
 import math
 from typing import Any

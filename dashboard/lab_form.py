@@ -5,7 +5,7 @@ from pathlib import Path
 import pandas as pd
 import streamlit as st
 
-from dashboard import state, widgets
+from dashboard import inputs, state, widgets
 from dashboard.settings import Settings
 from dashboard.text import literal
 from qnlp_core.backends.options import Sampling
@@ -15,7 +15,7 @@ from qnlp_core.files.labelled import read_labelled
 from qnlp_core.files.table import Table
 from qnlp_core.kernels.design import MAX_LEVELS, Design
 from qnlp_core.kernels.lab import made_up_data, run_experiment
-from qnlp_core.kernels.training import Rows
+from qnlp_core.kernels.rows import Rows
 
 MADE_UP, UPLOAD = "Made-up financial news", "Upload a file"
 CLASSIFIERS = {
@@ -38,7 +38,7 @@ def _data() -> tuple[str, pd.DataFrame] | None:
             lambda: read_labelled(Table(Path(files[name]))) if name in files else made_up_data(),
         )
     if (
-        upload := widgets.uploaded_table("lab", "A file with a text column and a label column")
+        upload := inputs.uploaded_table("lab", "A file with a text column and a label column")
     ) is None:
         return None
     return upload[0].path.name, state.remembered(

@@ -21,9 +21,7 @@ def put(name: str, value: object) -> None:
 
 
 def bound(name: str, default: object, options: Sequence[object] | None = None) -> dict[str, Any]:
-    """The arguments that make a widget keep its value when its page is left, as Streamlit's
-    do not.
-    """
+    """The arguments that make a widget keep its value when its page is left."""
     key, value = f"widget.{name}", get(name, default)
     if options is not None and isinstance(default, list):
         value = [item for item in value if item in options]

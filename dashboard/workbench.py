@@ -4,7 +4,7 @@ import streamlit as st
 
 from dashboard import inspector, picker, state, widgets
 from dashboard.text import figure, literal
-from qnlp_core.explain.attention import paper_attributions, top20_share
+from qnlp_core.explain.attention import paper_attributions, sparsity
 from qnlp_core.explain.explainer import build_explanation
 from qnlp_core.explain.flip import MAX_EDITS, smallest_flip
 from qnlp_core.explain.invariance import no_influence
@@ -97,9 +97,7 @@ def paper(lens: Lens, reading: Reading) -> None:
     )
     widgets.table(frame)
     widgets.download_csv(frame, "attributions")
-    first, second, third = st.columns(3)
-    first.metric("Top20Share of a_t", figure(top20_share(frame["a_t"].to_numpy())))
-    second.metric(
-        "Top20Share if all were equal", figure(top20_share(frame["a_t"].to_numpy() * 0 + 1))
-    )
-    third.metric("Influence of a masked chunk", f"{no_influence(reading):.1e}")
+    *columns, last = st.columns(4)
+    for column, (name, share) in zip(columns, sparsity(reading).items(), strict=True):
+        column.metric(f"Top20Share, {name}", figure(share))
+    last.metric("Influence of a masked chunk", f"{no_influence(reading):.1e}")

@@ -1,7 +1,5 @@
 """The errors that a user can cause. Each interface shows their text, and never a traceback."""
 
-import importlib
-from types import ModuleType
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -34,16 +32,6 @@ class OptionError(LensError, ValueError):
 
 class BackendError(LensError):
     """A device or its service that refused or failed."""
-
-
-def require(module: str, extra: str) -> ModuleType:
-    """Import an optional library, or say how to install it."""
-    try:
-        return importlib.import_module(module)
-    except ModuleNotFoundError as error:
-        raise LensError(
-            f'This needs {module}. In the project\'s folder, run: pip install ".[{extra}]"'
-        ) from error
 
 
 def first_problem(error: "ValidationError") -> str:

@@ -11,25 +11,47 @@ from pathlib import Path
 import spacy
 import typer
 
-from qnlp_core.assets import WORDS
+from qnlp_core.assets import RECIPES, WORDS
+from qnlp_core.language.rules import read_rules
+from qnlp_core.language.tokens import Tokeniser
+from qnlp_core.training.grammar import grammar_text
 
-RAREST_RANK = 150_000
+COMMON_RANK, RARE_RANK = 150_000, 200_000
 # Terms of trade that everyday text mostly capitalises, or seldom uses.
 JARGON = WORDS / "jargon.txt"
 
 
-def main(pipeline: Path, dictionaries: list[Path]) -> None:
-    """PIPELINE is en_core_web_lg; DICTIONARIES have one word a line."""
+def _spelled(folder: Path, size: str) -> set[str]:
+    paths = (folder / f"{country}-english{size}" for country in ("american", "british"))
+    return {word for path in paths for word in path.read_text("utf-8").split()}
+
+
+def _save(name: str, words: set[str]) -> None:
+    (WORDS / name).write_text("\n".join(sorted(words)) + "\n", "utf-8")
+
+
+def main(pipeline: Path, dictionaries: Path) -> None:
+    """PIPELINE is en_core_web_lg. DICTIONARIES holds SCOWL's lists, as Debian names them."""
     vocab = spacy.load(pipeline).vocab
     rank = {vocab.strings[key]: i for i, key in enumerate(vocab.vectors.key2row)}
-    spelled = {word for path in dictionaries for word in path.read_text("utf-8").split()}
+    spelled = _spelled(dictionaries, "")
     known = set(JARGON.read_text("utf-8").split()) | {"a", "i"}
     for word in spelled:
-        if re.fullmatch("[a-z]{2,}", word) and rank.get(word, RAREST_RANK) < RAREST_RANK:
+        if re.fullmatch("[a-z]{2,}", word) and rank.get(word, COMMON_RANK) < COMMON_RANK:
             also_a_name = word.title() in spelled
-            if not also_a_name or rank[word] < 1.5 * rank.get(word.title(), RAREST_RANK):
+            if not also_a_name or rank[word] < 1.5 * rank.get(word.title(), COMMON_RANK):
                 known.add(word)
-    (WORDS / "known.txt").write_text("\n".join(sorted(known)) + "\n", "utf-8")
+    _save("known.txt", known)
+
+    tokenise = Tokeniser(read_rules().model_copy(update={"rare": []}))
+    texts = [grammar_text(path) for path in RECIPES.glob("*.grammar")]
+    texts += [
+        word
+        for word in _spelled(dictionaries, "-huge")
+        if re.fullmatch("[a-z]{5,}", word)
+        and rank.get(word, RARE_RANK) < min(RARE_RANK, rank.get(word.title(), RARE_RANK))
+    ]
+    _save("rare.txt", {word for text in texts for t in tokenise(text) for word in t.unknown})
 
 
 if __name__ == "__main__":

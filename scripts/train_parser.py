@@ -15,9 +15,9 @@ from qnlp_core.files.table import Table
 from qnlp_core.language.parser import Parser
 from qnlp_core.language.rules import read_rules
 from qnlp_core.language.tokens import Tokeniser
-from qnlp_core.training.encoder import half_precision
 from qnlp_core.training.grammar import Grammar
 from qnlp_core.training.parser import Parsed, carry_over, head_agreement, train_parser
+from qnlp_core.training.pretrained import half_precision
 
 OPEN = ["sentfin", "finance_tweets", "finentity", "english_web", "generated"]
 PHRASEBANK = ["phrasebank", "phrasebank_more"]

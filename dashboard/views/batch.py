@@ -1,6 +1,6 @@
 import streamlit as st
 
-from dashboard import picker, review, state, widgets
+from dashboard import inputs, picker, review, state, widgets
 from dashboard.text import literal
 from qnlp_core.audit.report import batch_report_html
 from qnlp_core.batch.screening import Filter, Screening, screen, screen_sentences
@@ -25,7 +25,7 @@ if (
     )
     == sources[0]
 ):
-    upload = widgets.uploaded_table("batch", "A CSV, TSV, Excel, JSON Lines or text file")
+    upload = inputs.uploaded_table("batch", "A CSV, TSV, Excel, JSON Lines or text file")
     if upload is None:
         st.stop()
     source, key = upload

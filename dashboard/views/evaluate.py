@@ -1,6 +1,6 @@
 import streamlit as st
 
-from dashboard import picker, state, widgets
+from dashboard import inputs, picker, state, widgets
 from dashboard.text import literal
 from qnlp_core.figures import evaluation as figures
 from qnlp_core.files.labelled import read_labelled
@@ -11,7 +11,7 @@ from qnlp_core.studies.tables import Tables, as_csv, as_markdown
 MAX_STUDIED = 1000
 model = picker.classifier()
 st.subheader("How good is the model on your labelled file?")
-upload = widgets.uploaded_table("evaluate", "A file with a text column and a label column")
+upload = inputs.uploaded_table("evaluate", "A file with a text column and a label column")
 if upload is None:
     st.stop()
 source, file_key = upload
@@ -74,17 +74,8 @@ if bloch.open:
             "to 5,000 rows). Click one to open it."
         )
         drawn = figures.bloch_map(chunks, model.classes, model.card.axes, across)
-        event = widgets.chart(
-            drawn,
-            f"map {state.get('clicks', 0)}",
-            how,
-            chunks,
-            on_select="rerun",
-            selection_mode="points",
-        )
-        if event.selection.points:
-            state.put("clicks", state.get("clicks", 0) + 1)
-            state.open_in_explain(rows["text"][event.selection.points[0]["customdata"]])
+        if (clicked := widgets.clickable_chart(drawn, "map", how, chunks)) is not None:
+            state.open_in_explain(rows["text"][clicked])
 if published.open:
     with published, widgets.progress() as report:
         st.caption(

@@ -1,7 +1,7 @@
 import pandas as pd
 import streamlit as st
 
-from dashboard import inspector, picker, review, state, widgets
+from dashboard import inputs, inspector, picker, review, state, widgets
 from dashboard.text import literal
 from qnlp_core.audit.report import report_html
 from qnlp_core.explain.explainer import build_explanation
@@ -12,7 +12,7 @@ from qnlp_core.figures.sphere import bloch_sphere
 from qnlp_core.language.ccg import word_table
 
 lens = picker.lens()
-text = widgets.sentence_box(lens, with_examples=True)
+text = inputs.sentence_box(lens, with_examples=True)
 reading = lens.read(text)
 answer = st.container()
 

@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import streamlit as st
 
-from dashboard import inspector, picker, state, submit, widgets
+from dashboard import inputs, inspector, picker, state, submit, widgets
 from qnlp_core.backends.export import EXPORTS, export_programs
 from qnlp_core.backends.options import DEVICES, MAX_NOISE, Sampling
 from qnlp_core.backends.packing import compiled_circuit
@@ -15,7 +15,7 @@ from qnlp_core.figures.style import class_colours
 from qnlp_core.studies import hardware
 
 lens = picker.lens()
-text = widgets.sentence_box(lens)
+text = inputs.sentence_box(lens)
 reading = state.remembered("reading", (text, lens.model.sha256), lambda: lens.read(text))
 KINDS = {"Ideal shots": "shots", "Emulator": "{}LE", "Noisy emulator": "{}-noisy"}
 SHOTS = [50, 100, 200, 500, 1000, 2000, 5000, 10_000]

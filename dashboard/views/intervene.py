@@ -1,15 +1,15 @@
 import pandas as pd
 import streamlit as st
 
-from dashboard import picker, state, widgets, workbench
+from dashboard import inputs, picker, state, widgets, workbench
 from qnlp_core.explain.interventions import FAMILIES
-from qnlp_core.explain.responses import Case, intervened, metrics_table, respond
+from qnlp_core.explain.responses import intervened, metrics_table, respond_around
 from qnlp_core.figures import responses as figures
 from qnlp_core.figures.probabilities import probability_html
 from qnlp_core.figures.sphere import sphere
 
 lens = picker.lens()
-text = widgets.sentence_box(lens)
+text = inputs.sentence_box(lens)
 reading = state.remembered("reading", (text, lens.model.sha256), lambda: lens.read(text))
 TOOLS = {
     "Edit the sentence": workbench.edit,
@@ -78,8 +78,7 @@ with right:
 
 
 def respond_and_score() -> tuple[figures.Responses, pd.DataFrame]:
-    groups = dict.fromkeys([*[tuple(chunks)][: len(chunks)], *((at,) for at in open_to[:8])])
-    found = respond(family, [Case(reading, group, reading.label) for group in groups])
+    found = respond_around(family, reading, tuple(chunks))
     return found, metrics_table([found], 1)
 
 

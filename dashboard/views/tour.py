@@ -1,6 +1,6 @@
 import streamlit as st
 
-from dashboard import picker, state, widgets
+from dashboard import inputs, picker, state, widgets
 from dashboard.text import literal
 from qnlp_core.audit.records import parse_stored
 from qnlp_core.audit.verify import verify_record
@@ -29,7 +29,7 @@ with st.container(horizontal=True, vertical_alignment="center"):
         args=("step", step + 1),
         type="primary",
     )
-reading = lens.read(widgets.sentence_box(lens))
+reading = lens.read(inputs.sentence_box(lens))
 record = build_explanation(reading)
 
 if step == 0:

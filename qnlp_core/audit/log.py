@@ -188,7 +188,7 @@ class AuditLog:
         return csv_bytes([("text", "label", "reviewer", "reason"), *rows])
 
     def export(self, kind: str) -> Iterator[bytes]:
-        """ "jsonl" has every field, "csv" all but the record, "overrides" the training file."""
+        """The kind jsonl has every field, csv all but the record, overrides the training file."""
         if kind == "jsonl":
             return (f"{entry.to_json()}\n".encode() for entry in self.entries())
         if kind == "overrides":

@@ -24,7 +24,7 @@ MAX_LISTED = 1000
 
 
 @cache
-def _templates() -> jinja2.Environment:
+def templates() -> jinja2.Environment:
     loader = jinja2.FileSystemLoader(ASSETS / "templates")
     return jinja2.Environment(loader=loader, autoescape=True, undefined=jinja2.StrictUndefined)
 
@@ -36,7 +36,7 @@ def _embedded(figure: go.Figure) -> Markup:
     )
 
 
-def _view(record: Explanation) -> dict[str, Any]:
+def answer_view(record: Explanation) -> dict[str, Any]:
     return {
         "record": record,
         "shown": shown_values(record),
@@ -55,9 +55,9 @@ def report_html(records: Sequence[Explanation], card: Card) -> str:
         ][at >= MAX_SPHERES :]
         pictures = [(_embedded(figure), caption) for figure, caption in drawn]
         sections.append(
-            _view(record) | {"figures": pictures, "json": record.model_dump(mode="json")}
+            answer_view(record) | {"figures": pictures, "json": record.model_dump(mode="json")}
         )
-    template = _templates().get_template("report.html")
+    template = templates().get_template("report.html")
     return sealed(
         template.render(
             sections=sections, card=card, seal=Markup(UNSEALED), plotly=Markup(get_plotlyjs())
@@ -65,22 +65,16 @@ def report_html(records: Sequence[Explanation], card: Card) -> str:
     )
 
 
-def notebook_html(record: Explanation) -> str:
-    return _templates().get_template("answer.html").render(_view(record))
-
-
 def batch_report_html(
     name: str, model: Classifier, results: pd.DataFrame, drift: pd.DataFrame | None
 ) -> str:
-    """`results` has the text, the columns of `predict`, and perhaps `label` and `decision`."""
+    """`results` has the text, the columns of `predict`, `decision`, and perhaps `label`."""
     judged = results[results["error"] == ""]
-    decided = (
-        results["decision"] != "" if "decision" in results else results["error"] != results["error"]
-    )
+    decided = results["decision"] != ""
     labelled = judged[judged["label"] != ""] if "label" in results else judged[:0]
     listed = results[results["needs_review"] | decided]
     return (
-        _templates()
+        templates()
         .get_template("batch.html")
         .render(
             name=name,

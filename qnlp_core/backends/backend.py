@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,28 +24,33 @@ class Request:
     exact: Floats  # the chance of each outcome; what is missing from 1 is lost to post-selection
 
 
+class Tally(NamedTuple):
+    """A row for each request."""
+
+    counts: Counts  # how often each outcome came up among the shots that were kept
+    shots: list[int]  # more than were asked for, where it shared a program with a larger request
+
+    @classmethod
+    def as_asked(cls, counts: Sequence[Counts], requests: Sequence[Request]) -> "Tally":
+        return cls(np.array(counts), [request.shots for request in requests])
+
+
 class Backend(ABC):
     readout_error: tuple[float, float] = (0.0, 0.0)  # the chances that a 0 reads 1, and a 1 reads 0
 
     @abstractmethod
     def run(
         self, requests: Sequence[Request], rng: np.random.Generator, report: Report
-    ) -> list[Counts]:
-        """For each request, how often each outcome came up among the shots that were kept."""
-
-    def shots_taken(self, requests: Sequence[Request]) -> list[int]:
-        """More than were asked for, where a request shares a program with a larger one."""
-        return [request.shots for request in requests]
+    ) -> Tally: ...
 
 
 class ShotBackend(Backend):
     """Shots drawn from the exact state."""
 
-    def run(
-        self, requests: Sequence[Request], rng: np.random.Generator, report: Report
-    ) -> list[Counts]:
+    def run(self, requests: Sequence[Request], rng: np.random.Generator, report: Report) -> Tally:
         chances = [np.append(request.exact.clip(0), 0) for request in requests]
-        return [
+        counts = [
             rng.multinomial(request.shots, chance / max(1, chance.sum() + 1e-15))[:-1]
             for request, chance in zip(requests, chances, strict=True)
         ]
+        return Tally.as_asked(counts, requests)

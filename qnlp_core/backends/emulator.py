@@ -9,7 +9,7 @@ from pecos.error_models.generic_error_model import GenericErrorModel
 from pytket.extensions.quantinuum import QuantinuumBackend
 from pytket_pecos import Emulator as Pecos
 
-from qnlp_core.backends.backend import Backend, Counts, Request
+from qnlp_core.backends.backend import Backend, Counts, Request, Tally
 from qnlp_core.backends.devices import device
 from qnlp_core.backends.packing import Program, compile_requests
 from qnlp_core.progress import Report
@@ -38,9 +38,7 @@ class Emulator(Backend):
         )
         return emulator.run(shots).to_readouts()
 
-    def run(
-        self, requests: Sequence[Request], rng: np.random.Generator, report: Report
-    ) -> list[Counts]:
+    def run(self, requests: Sequence[Request], rng: np.random.Generator, report: Report) -> Tally:
         found: list[Counts] = []
         for request, native in zip(requests, compile_requests(requests), strict=True):
             report("Emulating", len(found), len(requests))
@@ -51,4 +49,4 @@ class Emulator(Backend):
                 counts += program.counts(self.readouts(circuit, shots, int(rng.integers(1, 2**31))))
             found.append(np.sum(counts, axis=0))
         report("Emulating", len(found), len(requests))
-        return found
+        return Tally.as_asked(found, requests)

@@ -9,7 +9,7 @@ from pydantic import ValidationError
 from qnlp_core.errors import BackendError, first_problem
 from qnlp_core.files.atomic import write_text
 from qnlp_core.files.home import data_folder, own_folder
-from qnlp_core.language.rules import Frozen
+from qnlp_core.frozen import Frozen
 
 
 class Job(Frozen):

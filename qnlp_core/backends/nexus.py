@@ -9,7 +9,7 @@ from functools import cached_property
 import numpy as np
 from filelock import FileLock
 
-from qnlp_core.backends.backend import Backend, Counts, Request
+from qnlp_core.backends.backend import Backend, Counts, Request, Tally
 from qnlp_core.backends.devices import device
 from qnlp_core.backends.jobs import Job, saved_job
 from qnlp_core.backends.nexus_client import WAITING, NexusClient
@@ -108,16 +108,11 @@ class NexusBackend(Backend):
                 parts[member].append(counts)
         return job.updated(counts=[np.sum(counts, axis=0).tolist() for counts in parts])
 
-    def run(
-        self, requests: Sequence[Request], rng: np.random.Generator, report: Report
-    ) -> list[Counts]:
+    def run(self, requests: Sequence[Request], rng: np.random.Generator, report: Report) -> Tally:
         programs = plan(requests, self._device)
         job = self._submitted(self._key(requests, rng), programs)
         if job.counts is None:
             report(f"Waiting for job {job.key}", 0, 1)
             job = self._collect(job, programs, len(requests))
-        return [np.array(counts) for counts in job.counts or []]
-
-    def shots_taken(self, requests: Sequence[Request]) -> list[int]:
-        programs = plan(requests, self._device)
-        return [sum(p.shots for p in programs if at in p.members) for at in range(len(requests))]
+        taken = [sum(p.shots for p in programs if at in p.members) for at in range(len(requests))]
+        return Tally(np.array(job.counts), taken)

@@ -12,7 +12,8 @@ from numpy.typing import NDArray
 from qnlp_core.backends.devices import Device
 from qnlp_core.backends.jobs import Job
 from qnlp_core.backends.packing import Program
-from qnlp_core.errors import BackendError, require
+from qnlp_core.errors import BackendError
+from qnlp_core.extras import require
 
 TOKEN_VARIABLE = "QNLP_NEXUS_TOKEN"
 PROJECT = "QNLP Lens"

@@ -96,9 +96,7 @@ def compile_requests(requests: Sequence[Request]) -> list[Native]:
 def _groups(
     natives: Sequence[Native], shots: Sequence[int], device: Device
 ) -> Iterator[tuple[list[int], float]]:
-    """The cheapest grouping of requests of like shots: each group, most shots first, and its
-    cost.
-    """
+    """The cheapest grouping by shots: each group, with most shots first, and its cost."""
     order = sorted(range(len(natives)), key=shots.__getitem__, reverse=True)
     sizes = [(natives[at].weight, len(natives[at].measured)) for at in order]
     best: list[tuple[float, int]] = [(0.0, 0)]  # for the first n requests: cost, and the last cut

@@ -82,6 +82,5 @@ def measure(
 ) -> Measurement:
     requests = subject.requests(shots)
     counts, taken = np.zeros((*shots.shape, 2), dtype=np.int64), np.zeros_like(shots)
-    counts[shots > 0] = backend.run(requests, rng, report)
-    taken[shots > 0] = backend.shots_taken(requests)
+    counts[shots > 0], taken[shots > 0] = backend.run(requests, rng, report)
     return Measurement(counts, taken, backend.readout_error if mitigate else (0.0, 0.0))

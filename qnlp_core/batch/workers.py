@@ -14,7 +14,8 @@ from itertools import chain, islice
 from typing import TYPE_CHECKING
 
 from qnlp_core.batch.rows import judge_rows, output_rows
-from qnlp_core.errors import BundleError, LensError, OptionError, require
+from qnlp_core.errors import BundleError, LensError, OptionError
+from qnlp_core.extras import require
 from qnlp_core.files.export import csv_bytes
 from qnlp_core.files.table import Row
 from qnlp_core.models.loading import load_model
@@ -36,9 +37,7 @@ def _model(name: str, sha256: str, device: str) -> "Classifier":
 
 @dataclass(frozen=True)
 class Scorer:
-    """Turns a block of rows into their number and their CSV. It is small, and travels to
-    workers.
-    """
+    """Turns a block of rows into their number and CSV. It is small, and travels to workers."""
 
     model: str  # a shipped name, or a folder that every worker can read
     sha256: str

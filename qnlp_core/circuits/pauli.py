@@ -34,9 +34,7 @@ def feature_map_gates(qubits: int, entanglement: str, reps: int) -> tuple[Gate, 
 
 
 def feature_map_angles(features: Tensor, entanglement: str) -> Tensor:
-    """2 x[m] for each qubit (Equation 3), then 2 (pi - x[j]) (pi - x[k]) for each pair (Equation
-    2).
-    """
+    """2 x[m] for each qubit, then 2 (pi - x[j]) (pi - x[k]) for each pair (Equations 2, 3)."""
     pairs = _pairs(features.shape[1], entanglement)
     rest = math.pi - features
     products = rest[:, [j for j, _ in pairs]] * rest[:, [k for _, k in pairs]]

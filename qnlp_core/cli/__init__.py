@@ -3,12 +3,14 @@
 import io
 import os
 import sys
+from typing import Annotated
 
 import typer
 
 from qnlp_core.cli import audit, batch, dashboard, explain, jobs, kernel, studies, train
 from qnlp_core.cli.terminal import tell
 from qnlp_core.errors import LensError
+from qnlp_core.extras import DISTRIBUTION
 
 app = typer.Typer(
     help="Financial sentiment from quantum circuits, and exactly why.",
@@ -33,6 +35,17 @@ app.add_typer(audit.log, name="log")
 app.add_typer(jobs.jobs, name="jobs")
 app.add_typer(studies.reproduce, name="reproduce")
 app.add_typer(kernel.kernel, name="kernel")
+
+
+@app.callback(invoke_without_command=True)
+def _options(
+    version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
+) -> None:
+    if version:
+        from importlib import metadata
+
+        print(f"QNLP Lens {metadata.version(DISTRIBUTION)}")
+        raise typer.Exit
 
 
 def _fail(message: str) -> None:

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from typer import Argument, Option
 
-from qnlp_core.cli.terminal import Model, Text, read_text, show, tell
+from qnlp_core.cli.reading import read_sentence
+from qnlp_core.cli.terminal import Model, Text, show, tell
 from qnlp_core.errors import RecordError
 
 if TYPE_CHECKING:
@@ -56,17 +57,18 @@ def add(
     path: LogFile = None,
 ) -> None:
     """Accept or override the verdict on a text, and print the new entry's hash."""
+    text = read_sentence(text)
+
     from qnlp_core.audit.log import AuditLog
     from qnlp_core.lens import Lens
     from qnlp_core.models.loading import load_chunk_model
 
     lens = Lens(load_chunk_model(model))
-    record = lens.explain(read_text(text))
-    show(
-        AuditLog(path)
-        .append(record, lens.model.bundle, reviewer, label or record.label, reason)
-        .hash
+    record = lens.explain(text)
+    entry = AuditLog(path).append(
+        record, lens.model.bundle, reviewer, label or record.label, reason
     )
+    show(entry.hash)
 
 
 @log.command("list")

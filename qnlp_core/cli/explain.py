@@ -8,7 +8,8 @@ import typer
 from typer import Option
 
 from qnlp_core.backends.options import EXACT, FREE, NEXUS, Sampling, Spending
-from qnlp_core.cli.terminal import AsJson, Model, Text, progress, read_text, show, tell
+from qnlp_core.cli.reading import read_text
+from qnlp_core.cli.terminal import AsJson, Model, Text, progress, show, tell
 from qnlp_core.errors import OptionError
 
 if TYPE_CHECKING:
@@ -58,9 +59,7 @@ def spending_for(
 def run_explain(
     note: dict[str, Any], spending: Spending, as_json: bool, report: Path | None = None
 ) -> None:
-    """`note` holds the text, model, target and sampling: all that a saved job needs to run
-    again.
-    """
+    """`note` holds all that a saved job needs to run again: text, model, target, sampling."""
     import qnlp_core
     from qnlp_core.lens import Lens
 
@@ -110,13 +109,11 @@ def explain(
     report: Annotated[Path | None, Option(help="Also write an HTML report here.")] = None,
 ) -> None:
     """Explain each sentence of a text."""
-    from qnlp_core.language.text import MAX_TEXT_CHARACTERS, check_text
     from qnlp_core.models.bundle import portable_name
 
     sampling = Sampling(backend, shots, seed, noise, mitigate, adaptive)
-    text = check_text(read_text(text), MAX_TEXT_CHARACTERS, "text")
     note = {
-        "text": text,
+        "text": read_text(text, model),
         "model": portable_name(model),
         "target": target,
         "sampling": vars(sampling),
@@ -135,14 +132,16 @@ def circuits(
     ] = None,
 ) -> None:
     """Compile and pack a text's circuits for a device, and say what they cost."""
+    Sampling(NEXUS[0], shots)  # refuses more shots than a device takes
+    text = read_text(text, model)
+
     from qnlp_core.backends.export import export_programs
     from qnlp_core.files.atomic import write_text
     from qnlp_core.lens import Lens
     from qnlp_core.models.loading import load_chunk_model
 
-    Sampling("shots", shots)
     lens = Lens(load_chunk_model(model))
-    readings = lens.read_all(lens.sentences(read_text(text)))
+    readings = lens.read_all(lens.sentences(text))
     parts = [(r.subject, r.texts) for r in readings]
     exported = export_programs(parts, shots, device, kind)
     for line in exported.summary():

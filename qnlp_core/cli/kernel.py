@@ -49,7 +49,9 @@ def train(
     classifier: Annotated[
         str, Option(help="qsvc, vqc, or svm for a classical RBF kernel.")
     ] = "qsvc",
-    bandwidth: Annotated[float, Option(help="The angles' standard deviation, in radians.")] = 0.1,
+    bandwidth: Annotated[
+        float | None, Option(help="The angles' deviation in radians: 0.1, or 0.3 for a VQC.")
+    ] = None,
     backend: Annotated[str, Option(help="exact, shots or an emulator.")] = EXACT,
     shots: int = 1000,
     seed: int = 0,
@@ -66,15 +68,18 @@ def train(
     from qnlp_core.files.labelled import class_name, read_labelled
     from qnlp_core.files.table import Table
     from qnlp_core.kernels.design import Design
+    from qnlp_core.kernels.rows import Rows
     from qnlp_core.models.card import Card, Credit
 
     settings = {
         "reduction": reduction,
         "features": features,
         "haar_levels": haar_levels,
+        "entanglement": entanglement,
+        "classifier": classifier,
         "seed": seed,
+        **({} if bandwidth is None else {"bandwidth": bandwidth}),
     }
-    settings |= {"entanglement": entanglement, "classifier": classifier, "bandwidth": bandwidth}
     try:
         design, sampling = Design.model_validate(settings), Sampling(backend, shots, seed)
     except ValidationError as error:
@@ -82,8 +87,10 @@ def train(
     labelled = read_labelled(Table(file, text_column=text_column), label_column=label_column)
     if classes:
         labelled = labelled[labelled["label"].isin(map(class_name, classes.split(",")))]
+    chosen = Rows.of(file.name, labelled, split, rows)
+    design.check_size(len(chosen.train), sampling)
 
-    from qnlp_core.kernels.training import Rows, train_kernel_model
+    from qnlp_core.kernels.training import train_kernel_model
     from qnlp_core.studies.tables import score_table
 
     card = Card(
@@ -98,9 +105,7 @@ def train(
     if "-NC" in licence:
         card = card.model_copy(update={"terms": f"Non-commercial use only ({licence})."})
     with progress() as report:
-        model = train_kernel_model(
-            Rows.of(file.name, labelled, split, rows), design, output, card, sampling, report
-        )
+        model = train_kernel_model(chosen, design, output, card, sampling, report)
     show_table(score_table({model.name: model.card.scores, **model.card.baselines}))
     tell(f"Wrote {output}. Use it with --model.")
 

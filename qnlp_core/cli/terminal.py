@@ -1,4 +1,4 @@
-"""What the commands share: common options, input, and output that is safe for a terminal."""
+"""What the commands share: common options, and output that is safe for a terminal."""
 
 import re
 import sys
@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from qnlp_core.language.text import MAX_TEXT_CHARACTERS
 from qnlp_core.progress import Report
 
 if TYPE_CHECKING:
@@ -22,16 +21,6 @@ LabelColumn = Annotated[str | None, typer.Option(help="The column that holds the
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
-
-
-def read_text(text: str) -> str:
-    if text != "-":
-        return text
-    # Enough to pass the limit, whatever the characters, and no more.
-    typed = sys.stdin.buffer.read(4 * MAX_TEXT_CHARACTERS + 8).decode(
-        "utf-8-sig", "surrogateescape"
-    )
-    return typed.removesuffix("\n").removesuffix("\r")
 
 
 def show(text: str) -> None:

@@ -30,6 +30,15 @@ def top20_share(attributions: Floats) -> float | None:
     return float(sizes[: math.ceil(len(sizes) / 5)].sum() / sizes.sum()) if sizes.sum() else None
 
 
+def sparsity(reading: Reading) -> dict[str, float | None]:
+    """Top20Share of each kind of attribution, beside the least that it can be."""
+    return {
+        "a_t": top20_share(attention_attribution(reading, reading.label).sum(1)),
+        "Shapley": top20_share(reading.shares.values[:, reading.label]),
+        "if all were equal": top20_share(np.ones(len(reading.bloch))),
+    }
+
+
 def channels(reading: Reading, target: int) -> dict[str, Floats]:
     """For each chunk, the fall in the target's score when one of its channels is switched off.
 

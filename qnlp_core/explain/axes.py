@@ -3,7 +3,7 @@
 import torch
 
 from qnlp_core.circuits.gates import Floats
-from qnlp_core.language.rules import Frozen
+from qnlp_core.frozen import Frozen
 from qnlp_core.models.chunk_model import ChunkModel
 from qnlp_core.models.head import Evidence
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from qnlp_core.circuits.gates import Floats
-from qnlp_core.language.rules import Frozen
+from qnlp_core.frozen import Frozen
 
 
 class Confidence(Frozen):

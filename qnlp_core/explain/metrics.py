@@ -7,7 +7,7 @@ the bootstrap.
 import numpy as np
 
 from qnlp_core.circuits.gates import Floats
-from qnlp_core.language.rules import Frozen
+from qnlp_core.frozen import Frozen
 
 # In units of score. 0.01 moves a probability by a quarter of a percentage point at the most.
 TOLERANCE = 0.01

@@ -1,6 +1,4 @@
-"""The explanation of one sentence, which is also its record. `docs/formats.md` describes the
-fields.
-"""
+"""The explanation of one sentence, which is also its record (`docs/formats.md`)."""
 
 from typing import Annotated, Literal, Self
 
@@ -11,8 +9,8 @@ from qnlp_core.explain.confidence import Confidence
 from qnlp_core.explain.metrics import Metrics
 from qnlp_core.explain.shapley import strongest
 from qnlp_core.explain.uncertainty import Uncertainty
+from qnlp_core.frozen import Frozen
 from qnlp_core.language.chunks import TYPES, Chunk, Sentence, Step
-from qnlp_core.language.rules import Frozen
 from qnlp_core.language.words import Word
 
 FORMAT = 1
@@ -129,6 +127,11 @@ class Explanation(Frozen):
         return Sentence(self.text, tuple(chunk.chunk() for chunk in self.chunks))
 
     def _repr_html_(self) -> str:
-        from qnlp_core.audit.report import notebook_html
+        from qnlp_core.audit.notebook import notebook_html
 
         return notebook_html(self)
+
+    def _ipython_display_(self) -> None:
+        from qnlp_core.audit.notebook import show_in_notebook
+
+        show_in_notebook(self)

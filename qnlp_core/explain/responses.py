@@ -16,6 +16,8 @@ from qnlp_core.models.head import Evidence
 from qnlp_core.models.polarity import class_polarity
 from qnlp_core.models.scoring import interval, resamples
 
+_COMPARED = 8
+
 
 @dataclass(frozen=True)
 class Case:
@@ -142,6 +144,13 @@ def respond_each(family: Family, readings: Sequence[Reading]) -> Responses:
         for chunk in family.chunks(reading)
     ]
     return respond(family, cases)
+
+
+def respond_around(family: Family, reading: Reading, chosen: Chunks) -> Responses:
+    """The chosen chunks together, and beside them each of the first few alone."""
+    alone = [(at,) for at in family.chunks(reading)[:_COMPARED]]
+    groups = dict.fromkeys(filter(None, [chosen, *alone]))
+    return respond(family, [Case(reading, group, reading.label) for group in groups])
 
 
 def metrics_table(responses: Sequence[Responses], sentences: int) -> pd.DataFrame:

@@ -10,7 +10,7 @@ from qnlp_core.backends.options import Sampling
 from qnlp_core.backends.tomography import Measurement, measure
 from qnlp_core.circuits.gates import Floats
 from qnlp_core.explain.reading import Reading
-from qnlp_core.explain.uncertainty import flip_chance
+from qnlp_core.explain.uncertainty import Draws
 from qnlp_core.progress import Report, quiet
 
 PILOT = 40  # kept shots for each chunk and basis in the first round
@@ -55,9 +55,7 @@ def _next_round(reading: Reading, so_far: Measurement, most: int) -> Counts:
 
 
 def run_shots(exact: Reading, sampling: Sampling, backend: Backend, report: Report = quiet) -> Run:
-    """Adaptive rounds look only at what was measured, and at the share that post-selection
-    keeps.
-    """
+    """Adaptive rounds see only what was measured, and the share that post-selection keeps."""
     rng = np.random.default_rng(sampling.seed)
     shots = np.full(exact.bloch.shape, sampling.shots)
     if sampling.adaptive:
@@ -68,8 +66,10 @@ def run_shots(exact: Reading, sampling: Sampling, backend: Backend, report: Repo
         rounds.append(shots)
         total = result if total is None else total + result
         reading = measured(exact, total)
-        if not sampling.adaptive or flip_chance(reading, total.errors) <= 1 - sampling.adaptive:
-            return Run(total, rounds, settled=bool(sampling.adaptive))
+        if not sampling.adaptive:
+            break
+        if Draws(reading, total.errors).flip_chance() <= 1 - sampling.adaptive:
+            return Run(total, rounds, settled=True)
         shots = _next_round(reading, total, sampling.shots)
     assert total is not None
     return Run(total, rounds, settled=False)

@@ -6,7 +6,7 @@ import numpy as np
 
 from qnlp_core.circuits.gates import Floats
 from qnlp_core.explain.reading import Reading, softmax
-from qnlp_core.language.rules import Frozen
+from qnlp_core.frozen import Frozen
 
 Z95 = 1.96
 _DRAWS = 1000
@@ -21,43 +21,34 @@ class Uncertainty(Frozen):
     flip_chance: float  # that exact circuits would give another verdict
 
 
-def _draws(reading: Reading, errors: Floats) -> Floats:
-    return reading.bloch + errors * np.random.default_rng(0).standard_normal(
-        (_DRAWS, *errors.shape)
-    )
+class Draws:
+    """Vectors drawn around the measured ones, and what the head makes of them."""
 
+    def __init__(self, reading: Reading, errors: Floats) -> None:
+        noise = np.random.default_rng(0).standard_normal((_DRAWS, *errors.shape))
+        self._reading, self.bloch = reading, reading.bloch + errors * noise
+        self._probabilities = softmax(reading.scores_with(self.bloch))
 
-def _probabilities(reading: Reading, errors: Floats) -> Floats:
-    return softmax(reading.scores_with(_draws(reading, errors)))
+    def flip_chance(self) -> float:
+        verdicts = self._reading.model.calibration.decide_all(self._probabilities)
+        return float(np.mean(verdicts != self._reading.label))
 
-
-def flip_chance(reading: Reading, errors: Floats) -> float:
-    return float(
-        np.mean(
-            reading.model.calibration.decide_all(_probabilities(reading, errors)) != reading.label
-        )
-    )
-
-
-def probability_intervals(reading: Reading, errors: Floats) -> dict[str, tuple[float, float]]:
-    ends = np.quantile(_probabilities(reading, errors), [0.025, 0.975], axis=0).T.tolist()
-    return {
-        name: (low, high) for name, (low, high) in zip(reading.model.classes, ends, strict=True)
-    }
+    def intervals(self) -> dict[str, tuple[float, float]]:
+        lows, highs = np.quantile(self._probabilities, [0.025, 0.975], axis=0).tolist()
+        return dict(zip(self._reading.model.classes, zip(lows, highs, strict=True), strict=True))
 
 
 def uncertainty(reading: Reading, errors: Floats, target: int) -> Uncertainty:
-    model, draws = reading.model, _draws(reading, errors)
-    closed = model.head.shapley(
-        reading.evidence.varied(bloch=reading.evidence.bloch.new_tensor(draws))
-    )
+    model, evidence, draws = reading.model, reading.evidence, Draws(reading, errors)
+    closed = model.head.shapley(evidence.varied(bloch=evidence.bloch.new_tensor(draws.bloch)))
     if closed is None:
-        shares = np.array([replace(reading, bloch=b).shares.values for b in draws[:_COSTLY_DRAWS]])
+        few = draws.bloch[:_COSTLY_DRAWS]
+        shares = np.array([replace(reading, bloch=bloch).shares.values for bloch in few])
     else:
         shares = model.calibration.shares(closed).cpu().numpy()
     centre, spread = reading.shares.values[:, target], Z95 * shares[..., target].std(0, ddof=1)
     return Uncertainty(
-        probabilities=probability_intervals(reading, errors),
+        probabilities=draws.intervals(),
         attributions=np.stack([centre - spread, centre + spread], axis=1).tolist(),
-        flip_chance=flip_chance(reading, errors),
+        flip_chance=draws.flip_chance(),
     )

@@ -6,6 +6,7 @@ from threading import Lock
 from qnlp_core.language.chunks import Chunk
 
 _PYPLOT = Lock()  # lambeq draws on pyplot's one current figure
+_LEGIBLE_WIRES = 3  # all words are drawn equally wide, so the names of more wires would collide
 
 
 def diagram_png(chunk: Chunk) -> bytes:
@@ -16,7 +17,13 @@ def diagram_png(chunk: Chunk) -> bytes:
         from qnlp_core.language.diagram import diagram
 
         picture, drawn = io.BytesIO(), diagram(chunk)
-        per_word = max(1.5, 0.42 * max(len(box.cod) for box in drawn.boxes))
-        size = max(8, per_word * len(chunk.words)), 3
-        drawn.draw(path=picture, figsize=size, fontsize=10, fontsize_types=7, show=False)
+        drawn.draw(
+            path=picture,
+            figsize=(max(4, 1.5 * len(chunk.words)), 2.6),
+            aspect="auto",
+            fontsize=11,
+            fontsize_types=9,
+            draw_type_labels=max(len(box.cod) for box in drawn.boxes) <= _LEGIBLE_WIRES,
+            show=False,
+        )
     return picture.getvalue()

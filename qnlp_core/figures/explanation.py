@@ -13,6 +13,7 @@ from qnlp_core.figures.style import (
     finished,
     plain,
     series_colour,
+    wrapped_label,
 )
 
 MAX_BARS = 12
@@ -35,7 +36,7 @@ HOW_TO_READ = {
 
 def waterfall(record: Explanation) -> go.Figure:
     shown, score = record.strongest(MAX_BARS), record.score
-    names = [chunk_label(at, record.chunks[at].text) for at in shown]
+    names = [wrapped_label(at, record.chunks[at].text) for at in shown]
     values = [record.chunks[at].attribution for at in shown]
     if len(shown) < len(record.chunks):
         names.append(f"{len(record.chunks) - len(shown)} more chunks")
@@ -56,7 +57,7 @@ def waterfall(record: Explanation) -> go.Figure:
         connector={"line": {"color": GUIDE, "width": 1}},
     )
     figure = finished(
-        go.Figure([trace]), 110 + 36 * len(steps), x=f"score for {plain(score.target)}"
+        go.Figure([trace]), 100 + 52 * len(steps), x=f"score for {plain(score.target)}"
     )
     levels = [0, *accumulate(steps[:-1])]
     room = 0.25 * (max(levels) - min(levels))  # for the figures beside the bars
@@ -101,7 +102,7 @@ def scaling_curves(record: Explanation) -> go.Figure:
         go.Scatter(
             x=lengths,
             y=values,
-            name=chunk_label(curve.chunk, record.chunks[curve.chunk].text, 24),
+            name=chunk_label(curve.chunk, record.chunks[curve.chunk].text, 60),
             legendgroup=str(curve.chunk),
             showlegend=not panel,
             line_color=series_colour(curve.chunk),

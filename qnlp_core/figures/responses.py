@@ -27,7 +27,7 @@ def response_curves(responses: Responses, strength: float | None = None) -> go.F
         }
         figure.add_scatter(
             y=rows["actual"],
-            name=chunk_label(chunk, rows["text"].iloc[0]),
+            name=chunk_label(chunk, rows["text"].iloc[0], 52),
             showlegend=True,
             **shared,
         )

@@ -1,5 +1,6 @@
 """The Bloch sphere. One figure holds many arrows, since each 3D figure takes a WebGL context."""
 
+import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -16,6 +17,14 @@ MAX_LABELLED = 12
 _WIRE = "#9AA3B2"  # WebGL draws a translucent line too faintly
 _UNDER = {"xref": "paper", "yref": "paper", "x": 0, "y": 0, "xanchor": "left", "yanchor": "top"}
 _GAP = [[np.nan] * 3]
+_EYE = np.array([1.0, 0.36, 0.27])
+_REACH = {"x": 1.4, "y": 1.14, "z": 1.12}
+_SIDES = {
+    "x": ["middle center"] * 2,
+    "y": ["middle right", "middle left"],
+    "z": ["top center", "bottom center"],
+}
+_APART = 0.13  # between two arrows' numbers, as first seen
 
 
 def _trace(points: Any, **style: Any) -> dict[str, Any]:
@@ -33,22 +42,20 @@ def _globe(axes: Mapping[str, Axis]) -> list[dict[str, Any]]:
     ring = np.stack([np.cos(turn), np.sin(turn), 0 * turn], axis=1)
     lines = [np.roll(ring, shift, axis=1) for shift in range(3)]
     lines += [np.array([-unit, unit]) for unit in np.eye(3)]
-    ends, names = [], []
+    ends, names, sides = [], [], []
     for name, unit in zip("xyz", np.eye(3), strict=True):
-        axis = axes.get(name)
-        reach, gap = (1.15, " ") if name == "z" else (1.22, "<br>")
-        ends += [reach * unit, -reach * unit]
-        names += (
-            [f"+{name}{gap}{plain(axis.high)}", f"−{name}{gap}{plain(axis.low)}"]
-            if axis
-            else [f"+{name}", ""]
+        axis, gap = axes.get(name), "<br>" if name == "y" else " "
+        # The x axis points at the viewer, so its words would lie on the globe. The key has them.
+        words = (
+            (gap + plain(axis.high), gap + plain(axis.low)) if axis and name != "x" else ("", "")
         )
+        ends += [_REACH[name] * unit, -_REACH[name] * unit]
+        names += [f"+{name}{words[0]}", f"−{name}{words[1]}"]
+        sides += _SIDES[name]
+    wires = np.concatenate([part for line in lines for part in (line, _GAP)])
     return [
-        _trace(
-            np.concatenate([part for line in lines for part in (line, _GAP)]),
-            line={"color": _WIRE, "width": 2},
-        ),
-        _trace(ends, mode="text", text=names, textposition="middle center", textfont={"size": 12}),
+        _trace(wires, line={"color": _WIRE, "width": 1.5}),
+        _trace(ends, mode="text", text=names, textposition=sides, textfont={"size": 13}),
     ]
 
 
@@ -69,13 +76,34 @@ def _arrows(vectors: Sequence[Vector], colours: Sequence[str], **line: Any) -> d
     return _trace(np.concatenate(arrows), line={"color": by_point, **line})
 
 
+def _number_places(tips: Sequence[Vector]) -> list[Any]:
+    """Beside each tip, and moved on towards the equator while another number is in the way."""
+    eye, places = _EYE / np.linalg.norm(_EYE), list[Any]()
+    for tip in tips:
+        place = np.array(tip) + np.array([0, math.copysign(0.09, tip[1]), 0])
+        while any(np.linalg.norm(np.cross(place - other, eye)) < _APART for other in places):
+            place[2] -= math.copysign(_APART / 3, tip[2])
+        places.append(place)
+    return places
+
+
+def _numbers(vectors: Sequence[Vector], chosen: Sequence[int]) -> dict[str, Any]:
+    return _trace(
+        _number_places([vectors[at] for at in chosen]),
+        mode="text",
+        text=[str(at + 1) for at in chosen],
+        textposition="middle center",
+        textfont={"color": [series_colour(at) for at in chosen], "size": 16},
+    )
+
+
 def _tips(
     vectors: Sequence[Vector],
     names: Sequence[str],
     chosen: Sequence[int],
     errors: Sequence[Vector] | None,
 ) -> dict[str, Any]:
-    """The arrows' numbers and error bars."""
+    """Points to hover on, with their error bars."""
     bars = {
         f"error_{name}": {
             "array": [Z95 * errors[at][axis] for at in chosen],
@@ -91,9 +119,8 @@ def _tips(
     ]
     return _trace(
         [vectors[at] for at in chosen],
-        mode="text",
-        text=[str(at + 1) for at in chosen],
-        textfont={"color": [series_colour(at) for at in chosen], "size": 16},
+        mode="markers",
+        marker={"color": [series_colour(at) for at in chosen], "size": 2},
         hovertext=hovers,
         hoverinfo="text",
         **bars,
@@ -115,28 +142,31 @@ def sphere(
         *_globe(axes),
         _arrows(vectors, colours, width=7),
         _tips(vectors, names, chosen, errors),
+        _numbers(vectors, chosen),
     ]
     if faint:
         traces.append(
             _arrows(faint, list(map(series_colour, range(len(faint)))), width=3, dash="dot")
         )
-    key = "<br>".join(
-        f'<span style="color:{colours[at]}">■</span> {chunk_label(at, names[at], 48)}'
+    key = [
+        f'<span style="color:{colours[at]}">■</span> {chunk_label(at, names[at], 64)}'
         for at in chosen
-    )
-    hidden = {"visible": False, "range": [-1.45, 1.45]}
-    camera = {"eye": {"x": 1.0, "y": 0.55, "z": 0.36}}
+    ]
+    if "x" in axes:
+        key.append(f"The x axis runs from {plain(axes['x'].low)} to {plain(axes['x'].high)}.")
+    hidden = {"visible": False, "range": [-1.6, 1.6]}
+    eye = dict(zip("xyz", 2 * _EYE, strict=True))
     layout = {
         "scene": {
-            "xaxis": hidden,
-            "yaxis": hidden,
-            "zaxis": hidden,
-            "aspectmode": "cube",
-            "camera": camera,
+            **dict.fromkeys(("xaxis", "yaxis", "zaxis"), hidden),
+            # With no perspective, this ratio is the zoom.
+            "aspectmode": "manual",
+            "aspectratio": dict.fromkeys("xyz", 2.3),
+            "camera": {"eye": eye, "projection": {"type": "orthographic"}},
         },
-        "height": 420 + 20 * len(chosen),
-        "margin": {"l": 0, "r": 0, "t": 0, "b": 20 * len(chosen) + 10},
-        "annotations": [{"text": key, "align": "left", "showarrow": False, **_UNDER}],
+        "height": 380 + 18 * len(key),
+        "margin": {"l": 0, "r": 0, "t": 0, "b": 18 * len(key) + 10},
+        "annotations": [{"text": "<br>".join(key), "align": "left", "showarrow": False, **_UNDER}],
         "uirevision": "sphere",
     }
     return go.Figure(traces, layout)

@@ -1,6 +1,7 @@
 """Colours, escaping and layout that every figure shares. They suit light and dark pages alike."""
 
 import html
+import textwrap
 from collections.abc import Sequence
 
 import plotly.graph_objects as go
@@ -35,6 +36,12 @@ def plain(text: object, width: int = 200) -> str:
 
 def chunk_label(index: int, text: str, width: int = 30) -> str:
     return f"{index + 1}. {plain(text, width)}"
+
+
+def wrapped_label(index: int, text: str) -> str:
+    """On up to three lines, which hold nearly any chunk whole."""
+    lines = textwrap.wrap(f"{index + 1}. {text}", 30, max_lines=3, placeholder="…")
+    return "<br>".join(map(plain, lines))
 
 
 def finished(figure: go.Figure, height: int = 320, x: str = "", y: str = "") -> go.Figure:

@@ -41,6 +41,10 @@ def replacing(path: Path) -> Iterator[Path]:
         _remove(draft)
 
 
-def write_text(path: Path, text: str) -> None:
+def write_bytes(path: Path, data: bytes) -> None:
     with replacing(path) as draft:
-        draft.write_text(text, "utf-8", newline="")
+        draft.write_bytes(data)
+
+
+def write_text(path: Path, text: str) -> None:
+    write_bytes(path, text.encode())

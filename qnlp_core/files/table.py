@@ -111,8 +111,7 @@ class Table:
             if isinstance(cells, Unreadable):
                 yield Row([cells[0], *[""] * (width - 1)], cells[1])
             elif len(cells) > width and _width(cells) > width:
-                # With one column there is no separator, and what looks like one belongs to the
-                # text.
+                # With one column, what looks like a separator belongs to the text.
                 between = cells.delimiter if isinstance(cells, Delimited) else " "
                 joined = [*cells[: width - 1], between.join(cells[width - 1 :])]
                 problem = f"The row has {_width(cells)} cells, but the header has {width}."

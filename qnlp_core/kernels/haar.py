@@ -49,6 +49,7 @@ class HaarCompressed(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
             )
         parts = [haar_average(rows[labels == name], self.levels) for name in self.classes_]
         fewer_labels = np.repeat(self.classes_, [len(part) for part in parts])
+        self.rows_ = rows  # uncompressed, for fitting probabilities to its scores afterwards
         self.estimator_ = clone(self.estimator).fit(np.concatenate(parts), fewer_labels)
         return self
 

@@ -12,11 +12,9 @@ from qnlp_core.circuits.gates import Circuit, Floats, Shape
 from qnlp_core.circuits.pauli import feature_map_angles, feature_map_gates
 from qnlp_core.circuits.statevector import state_vectors
 from qnlp_core.errors import OptionError
+from qnlp_core.kernels.design import MAX_EMULATED
 from qnlp_core.progress import Report, quiet
 
-MAX_ROWS = 12_000  # of a training kernel, which then takes 1.2 GB
-MAX_SAMPLED_ROWS = 2_000  # its repair takes cubic time
-MAX_EMULATED = 3_000  # circuits for one matrix
 _BLOCK = 256
 
 
@@ -24,16 +22,6 @@ def nearest_positive_semidefinite(matrix: Floats) -> Floats:
     """Noise leaves a kernel with negative eigenvalues. Setting them to 0 is the smallest repair."""
     values, vectors = np.linalg.eigh(matrix)
     return (vectors * values.clip(0)) @ vectors.T
-
-
-def check_rows(rows: int, sampling: Sampling) -> None:
-    limits = {EXACT: MAX_ROWS, SHOTS: MAX_SAMPLED_ROWS}
-    limit = limits.get(sampling.backend, int((2 * MAX_EMULATED) ** 0.5))
-    if rows > limit:
-        raise OptionError(
-            f"A kernel on {sampling.backend} takes at most {limit:,} training rows, and this has "
-            f"{rows:,}. Use fewer rows, or Haar compression."
-        )
 
 
 @dataclass(frozen=True)
@@ -107,7 +95,7 @@ class FeatureMap:
                 )
                 for i, j in zip(*cells, strict=True)
             ]
-            zeros = np.array([counts[0] for counts in sampling.open().run(requests, rng, report)])
+            zeros = sampling.open().run(requests, rng, report).counts[:, 0]
         matrix = np.zeros_like(exact)
         matrix[cells] = zeros / sampling.shots
         return (

@@ -15,7 +15,8 @@ from qnlp_core.backends.options import Sampling
 from qnlp_core.circuits.gates import Floats
 from qnlp_core.kernels.design import Design
 from qnlp_core.kernels.model import KernelModel
-from qnlp_core.kernels.training import Rows, train_kernel_model
+from qnlp_core.kernels.rows import Rows
+from qnlp_core.kernels.training import train_kernel_model
 from qnlp_core.models.card import Card
 from qnlp_core.progress import Report
 from qnlp_core.training.grammar import Grammar
@@ -26,9 +27,7 @@ _HEAT_ROWS, _POINTS, _GRID = 80, 400, 45
 
 @dataclass(frozen=True)
 class Landscape:
-    """The verdicts over the plane of the angles' two main directions, and some rows on that
-    plane.
-    """
+    """The verdicts over the plane of the angles' two main directions, and some rows on it."""
 
     xs: Floats
     ys: Floats

@@ -13,12 +13,12 @@ from sklearn.metrics.pairwise import rbf_kernel
 from qnlp_core.circuits.gates import Circuit, Floats
 from qnlp_core.circuits.statevector import bloch_vectors
 from qnlp_core.errors import TextError
+from qnlp_core.frozen import Frozen
 from qnlp_core.kernels.design import Design
 from qnlp_core.kernels.kernel import FeatureMap
 from qnlp_core.kernels.reduction import vectorisers
 from qnlp_core.kernels.text import tokens
 from qnlp_core.kernels.vqc import class_chances, outcome_chances, vqc_circuit
-from qnlp_core.language.rules import Frozen
 from qnlp_core.language.text import MAX_SENTENCE_CHARACTERS, check_text, has_words
 from qnlp_core.models.bundle import SETTINGS, WEIGHTS, Bundle
 from qnlp_core.models.classifier import Classifier, find_doubts
@@ -57,9 +57,7 @@ class KernelExplanation(Frozen):
 
 @dataclass(frozen=True)
 class Decider:
-    """From angles to probabilities. `arrays` has `weights` for a VQC; else `support`, `dual`,
-    `bias`.
-    """
+    """From angles to probabilities, by a VQC's `weights` or an SVM's `support`, `dual`, `bias`."""
 
     design: Design
     classes: int

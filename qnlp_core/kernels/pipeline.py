@@ -13,10 +13,9 @@ from sklearn.svm import SVC
 from qnlp_core.backends.options import Sampling
 from qnlp_core.circuits.gates import MAX_QUBITS
 from qnlp_core.errors import OptionError
-from qnlp_core.kernels.angles import AngleScaler
+from qnlp_core.kernels.angles import KERNEL_CENTRE, VQC_CENTRE, AngleScaler
 from qnlp_core.kernels.design import Design
 from qnlp_core.kernels.haar import HaarCompressed
-from qnlp_core.kernels.kernel import check_rows
 from qnlp_core.kernels.qsvc import QSVC
 from qnlp_core.kernels.reduction import learners, vectorisers
 from qnlp_core.kernels.text import Preprocessor
@@ -41,9 +40,10 @@ def make_classifier(
             sampling=sampling,
             report=report,
         )
+    centre = VQC_CENTRE if design.classifier == "vqc" else KERNEL_CENTRE
     return Pipeline(
         [
-            ("angles", AngleScaler(design.bandwidth)),
+            ("angles", AngleScaler(design.bandwidth, centre)),
             ("classify", HaarCompressed(classifier, design.haar_levels)),
         ]
     )
@@ -87,18 +87,8 @@ def check_data(
     sizes = Counter(labels)
     if len(sizes) < 2:
         raise OptionError(f"Training needs two classes or more, and these rows have {len(sizes)}.")
-    if design.classifier != "vqc":
-        check_rows(
-            len(texts) >> design.haar_levels,
-            sampling if design.classifier == "qsvc" else Sampling(),
-        )
-    words = len(
-        {
-            word
-            for text in Preprocessor(design.reduction == "pca").transform(texts)
-            for word in text.split()
-        }
-    )
+    design.check_size(len(texts), sampling)
+    words = len(set(" ".join(Preprocessor(design.reduction == "pca").transform(texts)).split()))
     for count, what in ((words, "different words"), (len(texts), "rows")):
         if design.features >= count:
             raise OptionError(

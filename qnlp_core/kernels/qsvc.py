@@ -12,14 +12,13 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from qnlp_core.backends.options import Sampling
 from qnlp_core.circuits.gates import Floats
-from qnlp_core.kernels.kernel import FeatureMap, check_rows
+from qnlp_core.kernels.design import check_rows
+from qnlp_core.kernels.kernel import FeatureMap
 from qnlp_core.progress import Report, quiet
 
 
 class QSVC(ClassifierMixin, BaseEstimator):
-    """Each feature is an angle on a qubit of its own. `sampling` picks a backend other than
-    exact.
-    """
+    """Each feature is an angle on a qubit of its own. `sampling` picks the backend."""
 
     def __init__(
         self,

@@ -75,9 +75,7 @@ class BayesWeightedSVM(_Linear, ClassifierMixin, BaseEstimator):
 
 
 def learners() -> list[tuple[str, BaseEstimator]]:
-    """Each gives one feature for two classes, and one for each class otherwise. The best come
-    first.
-    """
+    """Best first. Each gives one feature for two classes, and otherwise one for each class."""
     return [
         ("weighted", BayesWeightedSVM()),
         ("svm", LinearSVC(C=0.5, class_weight="balanced", random_state=0)),

@@ -4,10 +4,9 @@ from itertools import combinations
 from pathlib import Path
 
 import numpy as np
-from safetensors.numpy import save_file
+from safetensors.numpy import save
 from sklearn.ensemble import StackingClassifier
 from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import cross_val_predict
 from sklearn.pipeline import Pipeline
 from sklearn.svm import SVC
 
@@ -51,30 +50,20 @@ def save_kernel_model(
     folder: Path,
     pipeline: Pipeline,
     design: Design,
-    texts: list[str],
     labels: list[str],
     card: Card,
 ) -> None:
-    """`texts` and `labels` are the training rows."""
+    """`labels` are those of the training rows."""
     views, final = pipeline["vectors"].transformer_list, pipeline["classify"]
-    vectors = pipeline[:2].transform(texts)
     if isinstance(final, StackingClassifier):
         slope = np.concatenate([np.atleast_2d(learner.coef_) for learner in final.estimators_]).T
         offset = np.concatenate(
             [np.atleast_1d(learner.intercept_) for learner in final.estimators_]
         )
-        # The learners have seen these rows, so only their out-of-fold scores are like new texts'.
-        features = np.column_stack(
-            [
-                cross_val_predict(e, vectors, labels, cv=final.cv, method="decision_function")
-                for _, e in final.estimators
-            ]
-        )
         final = final.final_estimator_
     else:
         pca = pipeline["reduce"]
         slope, offset = pca.components_.T, -np.ravel(pca.mean_) @ pca.components_.T
-        features = pca.transform(vectors)
     scaler, fitted = final["angles"], final["classify"].estimator_
     arrays = {
         "projection": (slope * scaler.scale_).astype(np.float32),
@@ -88,12 +77,13 @@ def save_kernel_model(
     if design.classifier == "vqc":
         arrays["weights"] = fitted.weights_
     else:
-        arrays |= _svm_arrays(design, fitted, scaler.transform(features), labels)
+        # Supervised features reached it out of fold, so its rows are like those of new texts.
+        arrays |= _svm_arrays(design, fitted, final["classify"].rows_, labels)
     settings = KernelSettings(
         design=design,
         vocabularies=[list(view.get_feature_names_out()) for _, view in views],
         stop_words=sorted(stop_words()) if pipeline["clean"].drop_stop_words else [],
     )
     with writing_bundle(folder, FAMILY, sorted(set(labels)), card) as draft:
-        save_file({name: np.ascontiguousarray(a) for name, a in arrays.items()}, draft / WEIGHTS)
+        (draft / WEIGHTS).write_bytes(save({n: np.ascontiguousarray(a) for n, a in arrays.items()}))
         (draft / SETTINGS).write_text(settings.model_dump_json(), "utf-8")

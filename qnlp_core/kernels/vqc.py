@@ -1,5 +1,7 @@
 """The variational quantum classifier: the feature map, RealAmplitudes, and Adam."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import Self
 
 import numpy as np
@@ -21,6 +23,7 @@ from qnlp_core.kernels.kernel import FeatureMap
 from qnlp_core.progress import Report, quiet
 
 BATCH = 256
+_STARTS = 16  # the loss has false minima, so training begins at the best of several random points
 
 
 def outcome_chances(states: Tensor, weights: Tensor) -> Tensor:
@@ -93,14 +96,21 @@ class VQC(ClassifierMixin, BaseEstimator):
                 f"for {len(self.classes_)} classes."
             )
         rng = np.random.default_rng(self.random_state)
-        start = rng.uniform(-np.pi, np.pi, rows.shape[1] * (self.ansatz_reps + 1))
-        weights, states = torch.tensor(start, requires_grad=True), self._feature_map.states(rows)
+        states, truth = self._feature_map.states(rows), torch.tensor(labels)
+
+        def draw() -> Callable[[Tensor], Tensor]:
+            """The loss on a fresh batch."""
+            batch = rng.choice(len(rows), min(BATCH, len(rows)), replace=False)
+            return partial(loss, states[batch], truth[batch], classes=len(self.classes_))
+
+        starts = rng.uniform(-np.pi, np.pi, (_STARTS, rows.shape[1] * (self.ansatz_reps + 1)))
+        losses = torch.stack(list(map(draw(), torch.tensor(starts))))
+        weights = torch.tensor(starts[losses.argmin()], requires_grad=True)
         optimiser = torch.optim.Adam([weights], self.learning_rate)
         for step in range(self.steps):
             optimiser.param_groups[0]["lr"] = self.learning_rate * (1 - step / self.steps)
-            batch = rng.choice(len(rows), min(BATCH, len(rows)), replace=False)
             optimiser.zero_grad()
-            loss(states[batch], torch.tensor(labels[batch]), weights, len(self.classes_)).backward()
+            draw()(weights).backward()
             optimiser.step()
             (self.report or quiet)("Training the VQC", step + 1, self.steps)
         self.weights_ = weights.detach().numpy()
@@ -121,10 +131,10 @@ class VQC(ClassifierMixin, BaseEstimator):
                 )
                 for row, exact in pairs
             ]
-            counts = sampling.open().run(
+            counts, _ = sampling.open().run(
                 requests, np.random.default_rng(sampling.seed), self.report or quiet
             )
-            outcomes = torch.tensor(np.array(counts) / sampling.shots)
+            outcomes = torch.tensor(counts / sampling.shots)
         return class_chances(outcomes, len(self.classes_)).numpy()
 
     def predict(self, X: ArrayLike) -> NDArray[np.generic]:

@@ -85,9 +85,7 @@ def _comparable(a: Figure, b: Figure) -> bool:
 
 
 def find_comparisons(tokens: Sequence[Token], rules: NumberRules) -> list[Comparison]:
-    """Pair each figure that "from", "against" or the like introduces with the one it is set
-    beside.
-    """
+    """Pair each figure after "from", "against" or the like with the one it is set beside."""
     mentions = _mentions(tokens, rules)
     found: list[Comparison] = []
     taken: set[int] = set()

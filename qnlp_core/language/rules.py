@@ -3,15 +3,8 @@
 import tomllib
 from pathlib import Path
 
-from pydantic import BaseModel, ConfigDict
-
 from qnlp_core.assets import WORDS
-
-
-class Frozen(BaseModel):
-    """Stored data: immutable, finite, and with no field that is not declared."""
-
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+from qnlp_core.frozen import Frozen
 
 
 class NumberRules(Frozen):
@@ -49,10 +42,13 @@ class Rules(Frozen):
     movements: dict[str, list[str]]
     opposites: dict[str, str]
     known: list[str]
+    rare: list[str] = []  # known too, but never swapped into a variation for training
 
 
 def read_rules(folder: Path = WORDS) -> Rules:
-    lists: dict[str, object] = {"known": (folder / "known.txt").read_text("utf-8").split()}
+    lists: dict[str, object] = {
+        name: (folder / f"{name}.txt").read_text("utf-8").split() for name in ("known", "rare")
+    }
     for path in sorted(folder.glob("*.toml")):
         lists |= tomllib.loads(path.read_text("utf-8"))
     return Rules.model_validate(lists)

@@ -36,7 +36,7 @@ class Tokeniser:
         self._legal_forms = frozenset(rules.companies.legal_forms)
         listed = [w for rule in rules.rewrites.values() for words in rule.values() for w in words]
         listed += [form for verbs in rules.movements.values() for v in verbs for form in v.split()]
-        self.keys = {word: word for word in (*rules.known, *listed, *self._suffixes)}
+        self.keys = {word: word for word in (*rules.known, *rules.rare, *listed, *self._suffixes)}
         self.keys |= {w: "<currency>" for w in rules.numbers.currencies if w not in self.keys}
         for kind, words in rules.names.items():
             self.keys |= dict.fromkeys(words, f"<{kind}>")

@@ -14,11 +14,12 @@ from pydantic import BaseModel, ValidationError
 from qnlp_core.assets import BUNDLES
 from qnlp_core.errors import BundleError, first_problem
 from qnlp_core.files.atomic import replacing, write_text
-from qnlp_core.language.rules import Frozen
+from qnlp_core.frozen import Frozen
 from qnlp_core.models.card import Card
 
 FORMAT = 1
 MANIFEST, CARD, SETTINGS, WEIGHTS = "bundle.json", "card.json", "model.json", "weights.safetensors"
+RULES, PARSER = "rules.json", "parser"  # of a model with chunks
 Stored = TypeVar("Stored", bound=BaseModel)
 
 

@@ -4,7 +4,7 @@ import numpy as np
 from torch import Tensor
 
 from qnlp_core.circuits.gates import Floats
-from qnlp_core.language.rules import Frozen
+from qnlp_core.frozen import Frozen
 from qnlp_core.models.scoring import Labels
 
 

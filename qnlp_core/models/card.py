@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from qnlp_core.language.rules import Frozen
+from qnlp_core.frozen import Frozen
 from qnlp_core.models import scoring
 
 

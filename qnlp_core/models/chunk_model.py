@@ -6,15 +6,16 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from safetensors.torch import load_file, save_file
+from safetensors.torch import load_file, save
 from torch import Tensor
 
 from qnlp_core.circuits.gates import Floats
 from qnlp_core.errors import TextError
+from qnlp_core.frozen import Frozen
 from qnlp_core.language.chunks import Chunk, Sentence
 from qnlp_core.language.reader import Reader
-from qnlp_core.language.rules import Frozen, Rules
-from qnlp_core.models.bundle import SETTINGS, WEIGHTS, Bundle, writing_bundle
+from qnlp_core.language.rules import Rules
+from qnlp_core.models.bundle import PARSER, RULES, SETTINGS, WEIGHTS, Bundle, writing_bundle
 from qnlp_core.models.calibration import Calibration
 from qnlp_core.models.card import Card
 from qnlp_core.models.classifier import Classifier, find_doubts
@@ -23,7 +24,6 @@ from qnlp_core.models.network import ANSATZE, HEADS, Network
 from qnlp_core.models.results import Verdict
 
 FAMILY = "chunks"
-RULES, PARSER = "rules.json", "parser"
 _CELLS = 40_000  # sentences x chunks x (1 + chunks / 32) in one call of the head
 
 
@@ -108,7 +108,7 @@ def save_chunk_model(
     # The table of words is nearly all of the bundle.
     weights |= {name: value.half() for name, value in weights.items() if ".table." in name}
     with writing_bundle(folder, FAMILY, classes, card) as draft:
-        save_file(weights, draft / WEIGHTS)
+        (draft / WEIGHTS).write_bytes(save(weights))
         (draft / SETTINGS).write_text(settings.model_dump_json(), "utf-8")
         (draft / RULES).write_text(reader.rules.model_dump_json(), "utf-8")
         shutil.copytree(reader.parse.folder, draft / PARSER, copy_function=shutil.copyfile)

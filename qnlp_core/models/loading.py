@@ -34,7 +34,17 @@ def load_model(model: str | Path, device: str = "cpu") -> "Classifier":
     if bundle.manifest.family not in FAMILIES:
         raise BundleError(f"{bundle.folder} is of an unknown family. Upgrade QNLP Lens.")
     module, name = FAMILIES[bundle.manifest.family]
-    return getattr(import_module(module), name)(bundle, check_device(device))
+    family, device = getattr(import_module(module), name), check_device(device)
+    try:
+        return family(bundle, device)
+    except BundleError:
+        raise
+    except Exception as error:  # each library that reads a file has errors of its own
+        cause = " ".join(str(error).split())[:200]
+        raise BundleError(
+            f"The files of {bundle.folder} do not make a model ({cause}). "
+            "It is damaged, or from a newer release."
+        ) from error
 
 
 def load_chunk_model(model: str | Path, device: str = "cpu") -> "ChunkModel":

@@ -34,9 +34,7 @@ def untrained(model: ChunkModel) -> ChunkModel:
 
 
 def top_against_random(deletions: Responses) -> pd.DataFrame:
-    """The fall in a verdict's probability, for verdicts other than neutral with 3 chunks or
-    more.
-    """
+    """The fall in probability, for verdicts other than neutral with 3 chunks or more."""
     frame = pd.DataFrame(
         {"sentence": case.sentence, "attribution": attribution, "fall": whole - without}
         for case, attribution, (without, whole) in zip(
@@ -61,8 +59,7 @@ def top_against_random(deletions: Responses) -> pd.DataFrame:
 
 
 def comprehensiveness_and_sufficiency(readings: Sequence[Reading]) -> pd.DataFrame:
-    """The mean fall in probability when the top 20 to 80% of chunks are deleted, or are all that is
-    kept.
+    """The mean fall in probability with the top 20 to 80% of chunks deleted, or kept alone.
 
     After DeYoung et al. (2020). The text is edited and parsed again.
     """

@@ -13,7 +13,7 @@ from qnlp_core.backends.tomography import Measurement
 from qnlp_core.explain.reading import Reading
 from qnlp_core.explain.record import Explanation
 from qnlp_core.explain.sampling import Run, cost, measured, run_shots
-from qnlp_core.explain.uncertainty import Z95, probability_intervals, uncertainty
+from qnlp_core.explain.uncertainty import Z95, Draws, uncertainty
 from qnlp_core.progress import Report, quiet
 from qnlp_core.studies.tables import Tables
 
@@ -57,13 +57,8 @@ def convergence(reading: Reading) -> pd.DataFrame:
     for shots in (10, 30, 100, 300, 1000, 3000, 10_000):
         counts = _run(reading, Sampling(SHOTS, shots, seed=shots)).measurement
         seen = measured(reading, counts)
-        rows.append(
-            (
-                shots,
-                seen.probabilities[reading.label],
-                *probability_intervals(seen, counts.errors)[label],
-            )
-        )
+        low, high = Draws(seen, counts.errors).intervals()[label]
+        rows.append((shots, seen.probabilities[reading.label], low, high))
     return pd.DataFrame(rows, columns=["shots", "probability", "low", "high"])
 
 

@@ -42,9 +42,7 @@ def outcome(estimator: BaseEstimator, train: Any, test: Any, split: Split) -> di
 
 
 def _splits(rows: pd.DataFrame, paper_rows: int, seed: int) -> dict[str, Split]:
-    """At the paper's size, four fifths come from the train split and one fifth from the test
-    split.
-    """
+    """At the paper's size, four fifths are train rows and one fifth test rows."""
     full = rows[rows["split"] == "train"], rows[rows["split"] == "test"]
     sizes = round(0.8 * paper_rows), round(0.2 * paper_rows)
     train, test = (

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from qnlp_core.assets import ASSETS
 from qnlp_core.circuits.gates import Floats
-from qnlp_core.explain.attention import attention_attribution, channels, top20_share
+from qnlp_core.explain.attention import channels, sparsity
 from qnlp_core.explain.axes import ablate_axes
 from qnlp_core.explain.confidence import confidence
 from qnlp_core.explain.reading import Reading
@@ -86,24 +86,12 @@ def _table3_measures(reading: Reading) -> dict[str, float]:
     return vars(confidence(reading.probabilities)) | by_axis
 
 
-def _sparsity(readings: Sequence[Reading]) -> dict[str, float]:
-    shares = pd.DataFrame(
-        {
-            "a_t": top20_share(attention_attribution(reading, reading.label).sum(1)),
-            "Shapley": top20_share(reading.shares.values[:, reading.label]),
-            "if all were equal": top20_share(np.ones(len(reading.bloch))),
-        }
-        for reading in readings
-    )
-    return shares.mean().to_dict()
-
-
 def paper_tables(
     models: Sequence[ChunkModel], rows: pd.DataFrame, dev: pd.DataFrame, report: Report = quiet
 ) -> Tables:
     paper = published()["first"]
     table2: list[dict[str, object]] = []
-    table3, table4, table5, sparsity = [], [], [], []
+    table3, table4, table5, top20 = [], [], [], []
     for done, model in enumerate(models):
         report("Measuring the models", done, len(models))
         readings, kept = read_labelled_rows(model, rows)
@@ -132,7 +120,8 @@ def paper_tables(
             table5.append(
                 row | {"share": share, "paper share": theirs.get("shares", {}).get(row["measure"])}
             )
-        sparsity.append(name | _sparsity(readings) | {"paper a_t": theirs.get("top20")})
+        mean_shares = pd.DataFrame(map(sparsity, readings)).mean().to_dict()
+        top20.append(name | mean_shares | {"paper a_t": theirs.get("top20")})
     table2.append(
         {"model": "FinBERT, as quoted", **{f"paper {k}": v for k, v in paper["FinBERT"].items()}}
     )
@@ -141,5 +130,5 @@ def paper_tables(
         "Table 3: confidence and axis ablation, by correctness": pd.DataFrame(table3),
         "Table 4: the models compared": pd.DataFrame(table4),
         "Table 5: total attribution by channel": pd.DataFrame(table5),
-        "Top20Share": pd.DataFrame(sparsity),
+        "Top20Share": pd.DataFrame(top20),
     }

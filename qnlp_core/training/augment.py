@@ -55,9 +55,8 @@ class Augmenter:
         return " ".join(words[:first] + words[first + size :])
 
     def variations(self, texts: Sequence[str], count: int) -> Iterator[str]:
-        self._random.seed(
-            0
-        )  # so that asking for more leaves the first ones, and their labels, alone
+        """Asking for more leaves the first ones, and so their labels, alone."""
+        self._random.seed(0)
         for _ in range(count):
             text, draw = self._random.choice(texts), self._random.random()
             if draw < 0.45:

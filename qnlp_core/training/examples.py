@@ -38,20 +38,19 @@ def read_rows(reader: Reader, rows: pd.DataFrame, report: Report) -> pd.DataFram
 def _made_up(
     recipe: Recipe, data: Data, reader: Reader, teacher: TeacherModel | None, words: Sequence[str]
 ) -> Iterator[pd.DataFrame]:
-    if recipe.counterfactuals:
-        settings = recipe.counterfactuals
+    for settings in recipe.counterfactuals:
         shipped = RECIPES / settings.grammar
         grammar = Grammar(shipped if shipped.exists() else Path(settings.grammar), seed=0)
         frame = pd.DataFrame(grammar.sentences(settings.sentences), columns=["text", "label"])
         yield frame.assign(rate=settings.rate, teacher_share=0.0)
     if teacher and recipe.teacher:
         train = data.split("train")
-        augmenter = Augmenter(reader.rules, words, teacher.meanings(words))
+        common = sorted(set(words) - set(reader.rules.rare))
+        augmenter = Augmenter(reader.rules, common, teacher.meanings(common))
         for at, source in enumerate(recipe.data):
-            texts = augmenter.variations(
-                list(train["text"][train["source"] == at]), source.variations
-            )
-            frame = pd.DataFrame({"text": list(texts), "label": data.classes[0]}, dtype=object)
+            real = list(train["text"][train["source"] == at])
+            texts = [*augmenter.variations(real, source.variations), *teacher.written(at)]
+            frame = pd.DataFrame({"text": texts, "label": data.classes[0]}, dtype=object)
             yield frame.assign(rate=recipe.teacher.variation_rate, teacher_share=1.0)
 
 

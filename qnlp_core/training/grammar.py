@@ -20,16 +20,28 @@ _MONEY = (
 _SYLLABLES = ("zor", "vak", "tel", "qui", "nex", "bru", "mol", "dax")
 
 
+def _read_rules(path: Path) -> dict[str, list[str]]:
+    opening, *parts = _RULE.split(re.sub(r"(?m)^#.*", "", path.read_text("utf-8")))
+    rules: dict[str, list[str]] = {}
+    for extended in re.findall(r"(?m)^@(.+)", opening):
+        rules |= _read_rules(path.with_name(extended))
+    return rules | {
+        name: [choice.strip() for choice in re.split(r"[|\n]", body) if choice.strip()]
+        for name, body in zip(parts[::2], parts[1::2], strict=True)
+    }
+
+
+def grammar_text(path: Path) -> str:
+    """All the words that a grammar can write, less its slots."""
+    choices = (choice for rule in _read_rules(path).values() for choice in rule)
+    return re.sub(r"\{.*?\}|<.*?>|_", " ", " , ".join(choices))
+
+
 class Grammar:
     """`assets/recipes/counterfactuals.grammar` describes the format."""
 
     def __init__(self, path: Path, seed: int) -> None:
-        source = re.sub(r"(?m)^#.*", "", path.read_text("utf-8"))
-        parts = _RULE.split(source)[1:]
-        self._rules = {
-            name: [choice.strip() for choice in re.split(r"[|\n]", body) if choice.strip()]
-            for name, body in zip(parts[::2], parts[1::2], strict=True)
-        }
+        self._rules = _read_rules(path)
         self._random = random.Random(seed)
 
     def _expand(self, rule: str) -> tuple[str, int]:

@@ -7,11 +7,11 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from safetensors.torch import load_file, save_file
+from safetensors.torch import load_file, save
 from torch import Tensor, nn
 
 from qnlp_core.errors import OptionError
-from qnlp_core.files.atomic import replacing
+from qnlp_core.files.atomic import write_bytes
 from qnlp_core.language.chunks import Sentence
 from qnlp_core.models.head import Evidence
 from qnlp_core.models.network import Batch, Network
@@ -53,8 +53,7 @@ def _save(
     tensors = {f"network/{name}": value for name, value in network.state_dict().items()}
     for index, state in optimiser.state_dict()["state"].items():
         tensors |= {f"optimiser/{index}/{name}": value for name, value in state.items()}
-    with replacing(path) as draft:
-        save_file({name: value.contiguous() for name, value in (tensors | extra).items()}, draft)
+    write_bytes(path, save({name: value.contiguous() for name, value in (tensors | extra).items()}))
 
 
 def _part(tensors: dict[str, Tensor], prefix: str) -> dict[str, Tensor]:
@@ -81,9 +80,7 @@ def fit(
     checkpoint: Path,
     report: Callable[[int, float], None],
 ) -> None:
-    """Train in place. `polarity` gives each class +1, 0 or -1, where the classes have a
-    direction.
-    """
+    """Train in place. `polarity` gives each class +1, 0 or -1, if they have a direction."""
     device = next(network.parameters()).device
     weights = list(network.parameters())
     groups = [{"params": part.parameters()} for part in (network.ansatz, network.head)]

@@ -8,7 +8,7 @@ from pydantic import Field, ValidationError, model_validator
 
 from qnlp_core.assets import RECIPES
 from qnlp_core.errors import FileError, first_problem
-from qnlp_core.language.rules import Frozen
+from qnlp_core.frozen import Frozen
 
 MAX_IQP_WORDS = 5
 COUNTERFACTUALS = "counterfactuals.grammar"
@@ -23,6 +23,7 @@ class Source(Frozen):
     rate: float = Field(default=1.0, gt=0)
     teacher_share: float = Field(default=0.5, ge=0, le=1)
     variations: int = Field(default=0, ge=0)
+    written: int = Field(default=0, ge=0)
     min_agreement: int = 0
 
 
@@ -53,6 +54,7 @@ class Stage(Frozen):
 class Teacher(Frozen):
     encoder: str
     embedder: str
+    writer: str = "distilbert/distilgpt2"
     stages: list[Stage]
     temperature: float = Field(default=1.0, ge=1)
     variation_rate: float = 0.5
@@ -82,7 +84,7 @@ class Recipe(Frozen):
     behaviour: str | None = None
     schedule: Schedule = Schedule()
     teacher: Teacher | None = None
-    counterfactuals: Counterfactuals | None = None
+    counterfactuals: list[Counterfactuals] = []
 
     @model_validator(mode="after")
     def _is_consistent(self) -> Self:
@@ -116,9 +118,7 @@ def read_recipe(path: Path) -> Recipe:
 def recipe_for_file(
     file: Path, name: str, fine_tune: bool, text_column: str | None, label_column: str | None
 ) -> Recipe:
-    """The recipe for a user's own labelled file. Fine-tuning takes small steps, to forget
-    little.
-    """
+    """For a user's own labelled file. Fine-tuning takes small steps, to forget little."""
     source = Source(file=str(file.resolve()), text_column=text_column, label_column=label_column)
     return Recipe(
         name=name,

@@ -1,4 +1,4 @@
-"""The teacher's gifts to the circuits: soft labels, and a feature vector for every word.
+"""The teacher's gifts to the circuits: new sentences, soft labels, and features for every word.
 
 Each is slow to make, so each is kept in the work folder under a hash of what it came from.
 """
@@ -11,17 +11,19 @@ from pathlib import Path
 
 import pandas as pd
 import torch
-from safetensors.torch import load_file, save_file
+from safetensors.torch import load_file, save
 from torch import Tensor
 
-from qnlp_core.files.atomic import replacing, write_text
+from qnlp_core.files.atomic import replacing, write_bytes, write_text
 from qnlp_core.progress import Report
 from qnlp_core.training.data import Data
 from qnlp_core.training.encoder import Encoder
 from qnlp_core.training.recipe import Recipe, Stage
+from qnlp_core.training.writer import Writer
 
 COMPONENTS = 192  # kept of each encoder's word vectors
 _SAVE_EVERY = 10_000
+_WRITTEN_AT_ONCE = 500
 
 
 def digest(*parts: object) -> str:
@@ -69,9 +71,7 @@ class TeacherModel:
                 encoder, rows = Encoder(source, len(classes), self._device), self._rows(stage)
                 labels = [classes.index(label) for label in rows["label"]]
                 report = partial(self._report, "Fine-tuning the teacher")
-                encoder.fit(
-                    list(rows["text"]), labels, stage.epochs, stage.learning_rate, 0, report
-                )
+                encoder.fit(list(rows["text"]), labels, stage.epochs, stage.learning_rate, report)
                 with replacing(folder) as draft:
                     encoder.save(draft)
             source = str(folder)
@@ -88,14 +88,32 @@ class TeacherModel:
             self._report("Labelling with the teacher", first + len(block), len(missing))
         return torch.tensor([known[text] for text in texts])
 
+    def written(self, source: int) -> list[str]:
+        """New sentences like those of one file. Asking for more leaves the first ones alone."""
+        wanted = -(-self._recipe.data[source].written // _WRITTEN_AT_ONCE)
+        if not wanted:
+            return []
+        train = self._data.split("train")
+        rows = train[train["source"] == source].sample(frac=1, random_state=0)
+        lesson = self._settings.writer, list(rows["text"]), list(rows["label"])
+        path = self._work / f"written-{digest(*lesson)}.json"
+        blocks = json.loads(path.read_text("utf-8")) if path.exists() else []
+        if len(blocks) < wanted:
+            writer = Writer(*lesson, self._device, partial(self._report, "Fine-tuning the writer"))
+            labels = sorted(set(rows["label"]))
+            for at in range(len(blocks), wanted):
+                blocks.append(writer.write(labels[at % len(labels)], _WRITTEN_AT_ONCE, seed=at))
+                write_text(path, json.dumps(blocks))
+                self._report("Writing sentences", at + 1, wanted)
+        return [text for block in blocks[:wanted] for text in block]
+
     def _word_vectors(self, source: str, vocabulary: Sequence[str]) -> Tensor:
         path = self._work / f"words-{digest(source, vocabulary)}.safetensors"
         if not path.exists():
             tuned = source == self._folders[-1].name
             encoder = self.encoder if tuned else Encoder(source, 2, self._device)
             vectors = _principal(encoder.embed([f" {key}" for key in vocabulary]))
-            with replacing(path) as draft:
-                save_file({"vectors": vectors}, draft)
+            write_bytes(path, save({"vectors": vectors}))
         # A placeholder such as "<name>" is no English word.
         is_word = torch.tensor([not key.startswith("<") for key in vocabulary])
         return load_file(path)["vectors"] * is_word[:, None]

@@ -76,9 +76,7 @@ def test_packing_changes_nothing(lens):
 
 
 def run_in_qiskit(qasm):
-    """The chance that each register reads 0. A measured qubit is not used again before its
-    reset.
-    """
+    """The chance that each register reads 0. A measured qubit is reset before its next use."""
     gates = [("u1q", 2, 1, RGate), ("rzz", 1, 2, RZZGate), ("rz", 1, 1, RZGate)]
     qasm = qasm.replace("U1q", "u1q").replace("RZZ", "rzz")  # Qiskit takes no capitals
     custom = [qasm2.CustomInstruction(*gate, builtin=True) for gate in gates]

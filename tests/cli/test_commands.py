@@ -126,7 +126,7 @@ def test_a_data_folder_that_cannot_be_made_is_named(qnlp, tmp_path, monkeypatch)
 def test_a_missing_extra_gives_the_command_that_installs_it(qnlp, tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
     done = qnlp("predict", write_csv(tmp_path / "a.csv", made_up(2)), "--scheduler", "127.0.0.1:1")
-    assert 'pip install ".[cluster]"' in done.stderr
+    assert f'{sys.executable} -m pip install "distributed>=2025.1"' in done.stderr
 
 
 def test_a_text_may_begin_with_a_dash(qnlp):

@@ -15,8 +15,9 @@ from qnlp_core.kernels.design import Design
 from qnlp_core.kernels.haar import HaarCompressed
 from qnlp_core.kernels.pipeline import make_pipeline
 from qnlp_core.kernels.qsvc import QSVC
+from qnlp_core.kernels.rows import Rows
 from qnlp_core.kernels.text import Preprocessor
-from qnlp_core.kernels.training import Rows, train_kernel_model
+from qnlp_core.kernels.training import train_kernel_model
 from qnlp_core.kernels.vqc import VQC
 from qnlp_core.models.card import Card
 from qnlp_core.studies.kernel_paper import kernel_tables
@@ -138,3 +139,11 @@ def test_the_papers_tables_stand_beside_the_majority_rate():
     assert set(tables["Table IV"]["majority accuracy"]) == {
         (data["label"][150:] == commonest).mean()
     }
+
+
+@pytest.mark.parametrize("features", [1, 3])
+def test_a_vqc_with_default_settings_tells_a_feature_from_its_negative(features):
+    rows = Rows.of("reviews", reviews(), "dev")
+    pipeline = make_pipeline(Design(classifier="vqc", features=features))
+    pipeline.fit(rows.train["text"], rows.train["label"])
+    assert pipeline.score(rows.held_out["text"], rows.held_out["label"]) > 0.9

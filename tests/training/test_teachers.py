@@ -11,7 +11,7 @@ from tests.samples import TEXTS, made_up, write_csv
 RECIPE = """
 name = "pupil"
 schedule = {{ epochs = 2 }}
-counterfactuals = {{ sentences = 100 }}
+counterfactuals = [{{ sentences = 100 }}]
 data = [{{ file = "d.csv", variations = 50 }}]
 
 [teacher]

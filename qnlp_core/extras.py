@@ -1,0 +1,24 @@
+"""The libraries that only some users need."""
+
+import importlib
+import sys
+from types import ModuleType
+
+from qnlp_core.errors import LensError
+
+DISTRIBUTION = "qnlp-lens"
+
+
+def require(module: str, extra: str) -> ModuleType:
+    """Import one, or give a command that installs it here, from a wheel as from a checkout."""
+    try:
+        return importlib.import_module(module)
+    except ModuleNotFoundError as error:
+        from importlib.metadata import requires
+
+        listed = (line.partition(";") for line in requires(DISTRIBUTION) or [])
+        wanted = " ".join(f'"{name}"' for name, _, marker in listed if f'"{extra}"' in marker)
+        python = f'"{sys.executable}"' if " " in sys.executable else sys.executable
+        raise LensError(
+            f"This needs the {extra} extra. Install it with: {python} -m pip install {wanted}"
+        ) from error
