@@ -21,8 +21,10 @@ PAGES = {
 
 st.set_page_config(page_title="QNLP Lens", page_icon="🔎", layout="wide")
 # A table's own download button writes CSV that is not safe in a spreadsheet, so it is hidden.
+# So are the headings' links, at each of which Tab would stop.
 st.html(
     "<style>.stMainBlockContainer{padding:4rem 2.5rem 4rem;max-width:1250px}"
+    "[data-testid=stHeaderActionElements]{display:none}"
     '.stDataFrame button[aria-label="Download as CSV"]{display:none}</style>'
 )
 demo = Settings.current().demo

@@ -40,16 +40,17 @@ def uploaded_table(name: str, label: str) -> tuple[Table, object] | None:
         file = st.session_state[key]
         state.put(f"upload.{name}", file and (file.name, file.getvalue(), file.file_id))
 
-    shown = st.file_uploader(label, [ending[1:] for ending in FORMATS], key=key, on_change=keep)
+    left, right = st.columns([3, 1])
+    shown = left.file_uploader(label, [ending[1:] for ending in FORMATS], key=key, on_change=keep)
     if not (upload := state.get(f"upload.{name}")):
         return None
     file_name, data, file_id = upload
     if shown is None:
-        st.caption(f"Showing {literal(file_name)}.")
+        left.caption(f"Showing {literal(file_name)}.")
     found = state.remembered(f"table.{name}", file_id, lambda: Table(Path(file_name), data))
     obvious = found.obvious_text_column()
     default = None if obvious is None else found.columns[obvious]
-    column = st.selectbox(
+    column = right.selectbox(
         "The column that holds the text",
         found.columns,
         **state.bound(f"column.{file_id}", default, found.columns),

@@ -6,7 +6,7 @@ from dashboard import state
 from dashboard.access import signed_in_name
 from dashboard.settings import Settings
 from dashboard.text import literal
-from qnlp_core.audit.log import AuditLog
+from qnlp_core.audit.log import AuditLog, Decision
 from qnlp_core.errors import LensError
 from qnlp_core.explain.record import Explanation
 from qnlp_core.models.bundle import Bundle
@@ -22,12 +22,19 @@ def what_is_stored() -> str:
     )
 
 
-def decision_form(record: Explanation, bundle: Bundle, row: int | None) -> None:
-    """`row` is the text's place in the screened file, if it came from there."""
+def decisions(model: str) -> dict[str, Decision]:
+    """By text. They come from the log, so a review can be taken up again another day."""
+    if Settings.current().demo:
+        return {}
+    log = AuditLog(reviewer=signed_in_name())
+    return state.remembered("decisions", (model, log.head()), lambda: log.decisions(model))
+
+
+def decision_form(record: Explanation, bundle: Bundle) -> None:
     if Settings.current().demo:
         st.caption("Decisions cannot be saved in the demo.")
         return
-    subject = record.text, record.model.sha256, row
+    subject = record.text, record.model.sha256
 
     def save() -> None:
         decided, reason = st.session_state["decided"], st.session_state["reason"]
@@ -35,12 +42,10 @@ def decision_form(record: Explanation, bundle: Bundle, row: int | None) -> None:
         try:
             entry = AuditLog().append(record, bundle, reviewer, decided, reason)
         except LensError as error:
-            state.put("saved", (False, str(error)))
-            return
-        state.put("reviewer", reviewer)
-        state.put("saved", (True, f"Saved as entry {entry.id}: {decided}."))
-        if row is not None:
-            state.get("screening").decisions[row] = decided
+            state.put("refusal", error)
+        else:
+            state.put("reviewer", reviewer)
+            st.toast(literal(f"Saved as entry {entry.id}: {decided}."))
 
     with st.form("decision"):
         st.radio(
@@ -62,11 +67,7 @@ def decision_form(record: Explanation, bundle: Bundle, row: int | None) -> None:
         st.form_submit_button(
             "Save to the audit log", key=f"save {state.get('turn')}", on_click=save, type="primary"
         )
+        if refusal := state.get("refusal"):
+            st.error(literal(refusal))
+            state.put("refusal", None)
         st.caption(what_is_stored())
-
-
-def outcome() -> None:
-    """Say once how the last save went."""
-    if saved := state.get("saved"):
-        (st.success if saved[0] else st.error)(literal(saved[1]))
-        state.put("saved", None)

@@ -18,6 +18,9 @@ from qnlp_core.figures.style import class_colours
 from qnlp_core.files.export import frame_csv
 from qnlp_core.progress import Report
 
+_UNSCROLLED = 20  # rows
+_NUMBER = " # "  # no file's column has spaces round its name
+
 
 def chart(
     drawn: go.Figure, key: str, caption: str = "", data: pd.DataFrame | None = None, **options: Any
@@ -48,7 +51,8 @@ def table(frame: pd.DataFrame) -> None:
     numbers = {
         name: st.column_config.NumberColumn(format="%.3f") for name in frame.select_dtypes("float")
     }
-    st.dataframe(frame, hide_index=True, column_config=numbers, placeholder="n/a")
+    height: Any = "content" if len(frame) <= _UNSCROLLED else "auto"
+    st.dataframe(frame, height=height, hide_index=True, column_config=numbers, placeholder="n/a")
 
 
 def _first_click(key: str, show: Callable[[str], Sequence[Any]]) -> Any:
@@ -60,21 +64,27 @@ def _first_click(key: str, show: Callable[[str], Sequence[Any]]) -> Any:
     return clicks[0]
 
 
-def clickable_table(frame: pd.DataFrame, key: str) -> Any:
-    """The index of the row in which a cell was just clicked, if any."""
+def clickable_table(frame: pd.DataFrame, key: str, caption: str = "") -> Any:
+    """The index of the row that was just chosen, if any. Rows are shown as their index plus one.
+
+    Tab selects a table's first cell, so the column of numbers must choose nothing.
+    """
+    st.caption(f"{caption} Click a row to open it in Explain. By keyboard, → opens and Esc leaves.")
+    numbered = frame.set_axis(frame.index + 1).rename_axis(_NUMBER).reset_index()
 
     def show(key: str) -> Sequence[Any]:
-        return st.dataframe(
-            frame,
+        event = st.dataframe(
+            numbered,
             key=key,
             hide_index=True,
             on_select="rerun",
             selection_mode="single-cell",
-            column_config={"text": st.column_config.TextColumn(width="large")},
-        ).selection.cells
+            column_config={"text": st.column_config.TextColumn(width=360)},
+        )
+        return [row for row, column in event.selection.cells if column != _NUMBER]
 
-    cell = _first_click(key, show)
-    return None if cell is None else frame.index[cell[0]]
+    row = _first_click(key, show)
+    return None if row is None else frame.index[row]
 
 
 def clickable_chart(drawn: go.Figure, key: str, caption: str, data: pd.DataFrame) -> Any:

@@ -70,8 +70,7 @@ def flip(lens: Lens, reading: Reading) -> None:
             f"No {MAX_EDITS} reversals, negations or deletions that were tried change this verdict."
         )
         return
-    steps = [f"change “{old}” to “{new}”" if new else f"delete “{old}”" for old, new in found.edits]
-    st.success(literal(f"To make it {lens.classes[found.after.label]}, {' and '.join(steps)}."))
+    st.success(literal(found.in_words()))
     _side_by_side(
         {"As typed": reading, "Edited, and run through the whole model again": found.after}
     )

@@ -1,7 +1,7 @@
 """QNLP Lens: financial sentiment from quantum circuits, and exactly why."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from qnlp_core.kernels.model import KernelModel
@@ -14,3 +14,16 @@ def load(model: str | Path = "default", device: str = "cpu") -> "Lens | KernelMo
     from qnlp_core.lens import open_lens
 
     return open_lens(model, device)
+
+
+def train(source: str | Path, output: str | Path, **options: Any) -> "Lens":
+    """Train on a labelled file or by a recipe, as `qnlp train` does, and open the result.
+
+    `options` are `start_from`, `epochs`, `seed`, `text_column` and `label_column`.
+    """
+    from qnlp_core.lens import Lens
+    from qnlp_core.training import train as training
+    from qnlp_core.training.recipe import recipe_for
+
+    recipe, folder = recipe_for(source, Path(output), **options)
+    return Lens(training.train(recipe, Path(output), folder))

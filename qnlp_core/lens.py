@@ -28,6 +28,10 @@ class Lens:
         self.model = model
         self.name, self.classes, self.card = model.name, model.classes, model.card
 
+    def __repr__(self) -> str:
+        scores = (f"{s.macro_f1:.3f} on {s.data} {s.split}" for s in self.card.scores)
+        return f"<Lens {self.name}: {', '.join(self.classes)}. Macro-F1 {', '.join(scores)}>"
+
     def predict(self, texts: str | Iterable[str]) -> pd.DataFrame:
         return self.model.predict(texts)
 

@@ -25,10 +25,10 @@ if not entries:
         else "Nothing yet. Save a decision on the Explain or Batch page."
     )
     st.stop()
-st.caption(f"The latest {len(entries)}. Click one to open its text in Explain.")
-frame = pd.DataFrame(entries)[["id", "time", "reviewer", "text", "predicted", "decided", "reason"]]
-if (clicked := widgets.clickable_table(frame, "log")) is not None:
-    state.open_in_explain(entries[clicked].text)
+frame = pd.DataFrame(entries, [entry.id - 1 for entry in entries])
+frame = frame[["text", "predicted", "decided", "reason", "reviewer", "time"]]
+if (clicked := widgets.clickable_table(frame, "log", f"The latest {len(entries)}.")) is not None:
+    state.open_in_explain(frame["text"][clicked])
 with st.container(horizontal=True):
     for label, kind, name in (
         ("Whole entries (JSON Lines)", "jsonl", "log.jsonl"),

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import streamlit as st
 
 from dashboard import inputs, picker, review, state, widgets
@@ -13,18 +15,17 @@ from qnlp_core.models.chunk_model import ChunkModel
 
 MAX_SHOWN = 20_000
 model = picker.classifier()
-st.subheader("Screen many texts")
 sources = ["Upload a file", "Paste text"]
-if (
-    st.radio(
+with st.container(horizontal=True, vertical_alignment="center"):
+    st.subheader("Screen many texts")
+    chosen = st.radio(
         "Source",
         sources,
         horizontal=True,
         label_visibility="collapsed",
         **state.bound("source", sources[0]),
     )
-    == sources[0]
-):
+if chosen == sources[0]:
     upload = inputs.uploaded_table("batch", "A CSV, TSV, Excel, JSON Lines or text file")
     if upload is None:
         st.stop()
@@ -49,6 +50,7 @@ if state.get("screening") is not screening:
     state.put("whole", (None, None))  # a row that was open belongs to another file
     if (examples := screening.examples()) is not None:
         state.put("examples", (screening.name, key, examples))
+screening = replace(screening, decisions=review.decisions(model.sha256))
 
 table, queue = screening.table, screening.queue()
 first, second, third, mix = st.columns([1, 1, 1, 2], vertical_alignment="center")
@@ -77,17 +79,12 @@ with rows_tab:
         Filter(search, None if column == columns[0] else column, classes, flagged, disagreeing)
     )
     more = f" The first {MAX_SHOWN:,} are shown." if len(shown) > MAX_SHOWN else ""
-    st.caption(
-        f"{len(shown):,} rows.{more} Click a row to open it in Explain, or a heading to sort."
-    )
-    if (
-        clicked := widgets.clickable_table(screening.for_display(shown[:MAX_SHOWN]), "rows")
-    ) is not None:
+    listed, how = screening.for_display(shown[:MAX_SHOWN]), f"{len(shown):,} rows.{more}"
+    if (clicked := widgets.clickable_table(listed, "rows", how)) is not None:
         state.open_in_explain(screening.texts[clicked], int(clicked))
 with queue_tab:
-    review.outcome()
     if not queue:
-        st.success("No flagged row awaits a decision.")
+        st.success("No flagged row awaits a decision. The table and the report are below.")
     elif not isinstance(model, ChunkModel):
         st.info("Decisions are logged for models with chunks. Pick one of those.")
     elif queue_tab.open:
@@ -97,7 +94,7 @@ with queue_tab:
         record = build_explanation(picker.lens().read(screening.texts[row]))
         widgets.verdict(record)
         st.html(sentence_html(record))
-        review.decision_form(record, model.bundle, row)
+        review.decision_form(record, model.bundle)
 with drift_tab:
     if screening.drift is None:
         st.info("There is nothing to compare.")
@@ -111,9 +108,7 @@ with drift_tab:
         widgets.table(screening.drift)
 
 with st.container(horizontal=True):
-    widgets.download_csv(
-        screening.with_decisions(), "screened", "All rows with results (CSV)", "secondary"
-    )
+    widgets.download_csv(screening.reviewed, "screened", "All rows with results (CSV)", "secondary")
     st.download_button(
         "Summary report (HTML)",
         lambda: batch_report_html(screening.name, model, screening.for_report(), screening.drift),

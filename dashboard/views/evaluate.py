@@ -58,7 +58,6 @@ mistakes, bloch, published = st.tabs(
 sample = rows.loc[result.results.index]
 sample = sample.sample(min(len(sample), MAX_STUDIED), random_state=0)
 with mistakes:
-    st.caption("Click a row to open it in Explain.")
     if (clicked := widgets.clickable_table(result.mistakes(), "mistakes")) is not None:
         state.open_in_explain(rows["text"][clicked])
 if bloch.open:

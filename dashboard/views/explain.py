@@ -88,5 +88,4 @@ with st.container(horizontal=True):
         "Report (HTML)", lambda: report_html([record], lens.card), "report.html", on_click="ignore"
     )
     st.download_button("Record (JSON)", record.to_json, "record.json", on_click="ignore")
-review.decision_form(record, lens.model.bundle, row)
-review.outcome()
+review.decision_form(record, lens.model.bundle)

@@ -15,6 +15,10 @@ from qnlp_core.figures.style import class_colours
 from qnlp_core.studies import hardware
 
 lens = picker.lens()
+st.caption(
+    "A quantum computer finds each arrow by running its circuit many times. Each run is a shot. "
+    "See what that does to the verdict, and what it would cost."
+)
 text = inputs.sentence_box(lens)
 reading = state.remembered("reading", (text, lens.model.sha256), lambda: lens.read(text))
 KINDS = {"Ideal shots": "shots", "Emulator": "{}LE", "Noisy emulator": "{}-noisy"}
@@ -63,8 +67,8 @@ else:
     widgets.verdict(record)
     kept = min(chunk.kept for chunk in record.chunks)
     st.markdown(
-        f"Measured on **{record.backend}**. On {record.measurement.device} this run would cost "
-        f"**{record.measurement.hqc:,.1f} HQC**, Quantinuum's unit of credit."
+        f"Measured with the **{record.backend}** backend. On {record.measurement.device} this run "
+        f"would cost **{record.measurement.hqc:,.1f} HQC**, Quantinuum's unit of credit."
         + (f" Post-selection kept {kept:.1%} of the shots in the worst chunk." if kept < 1 else "")
     )
     left, right = st.columns(2)

@@ -9,6 +9,7 @@ from qnlp_core.figures.probabilities import probability_html
 from qnlp_core.figures.sphere import sphere
 
 lens = picker.lens()
+st.caption("Change one thing, and see whether the verdict moves as the explanation said it would.")
 text = inputs.sentence_box(lens)
 reading = state.remembered("reading", (text, lens.model.sha256), lambda: lens.read(text))
 TOOLS = {

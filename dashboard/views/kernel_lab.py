@@ -77,7 +77,7 @@ with trying:
             word_bars(record.movers(), class_colours(model.classes)[record.label]), "movers", how
         )
     with right:
-        qubits = [f"qubit {at}" for at in range(len(record.qubits))]
+        qubits = [f"the qubit on line q{at}" for at in range(len(record.qubits))]
         widgets.chart(
             sphere(record.qubits, qubits, {}),
             "qubits",

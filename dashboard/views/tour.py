@@ -70,6 +70,7 @@ elif step == 3:
     if (flip := smallest_flip(reading)) is None:
         st.info("No small edit changes this verdict. Try another sentence.")
     else:
+        st.markdown(f"**{literal(flip.in_words())}**")
         for column, shown in zip(
             st.columns(2, border=True), (record, build_explanation(flip.after)), strict=True
         ):

@@ -56,6 +56,13 @@ class Entry(NamedTuple):
         return json.dumps(self._asdict(), ensure_ascii=False)
 
 
+class Decision(NamedTuple):
+    decided: str
+    decided_by: str
+    decided_at: str
+    decided_because: str
+
+
 class Check(NamedTuple):
     entries: int
     head: str
@@ -176,6 +183,11 @@ class AuditLog:
         if not head_found:
             problems.append(f"No entry has the hash {head}: the log's tail was cut or rewritten.")
         return Check(count, previous, problems)
+
+    def decisions(self, model: str) -> dict[str, Decision]:
+        """For each text, the last decision on the verdict of the model with this hash."""
+        entries = (entry for entry in self.entries() if entry.model == model)
+        return {e.text: Decision(e.decided, e.reviewer, e.time, e.reason) for e in entries}
 
     def overrides_csv(self) -> bytes:
         """The texts whose last decision was an override, as a file that `qnlp train` reads."""

@@ -68,11 +68,11 @@ def report_html(records: Sequence[Explanation], card: Card) -> str:
 def batch_report_html(
     name: str, model: Classifier, results: pd.DataFrame, drift: pd.DataFrame | None
 ) -> str:
-    """`results` has the text, the columns of `predict`, `decision`, and perhaps `label`."""
+    """`results` has the text, the columns of `predict` and of a `Decision`, and perhaps `label`."""
     judged = results[results["error"] == ""]
-    decided = results["decision"] != ""
+    decided = results["decided"] != ""
     labelled = judged[judged["label"] != ""] if "label" in results else judged[:0]
-    listed = results[results["needs_review"] | decided]
+    listed = pd.concat([results[decided], results[results["needs_review"] & ~decided]])
     return (
         templates()
         .get_template("batch.html")

@@ -1,12 +1,14 @@
 """A screened file, held in memory to be searched, filtered and reviewed."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
 import pandas as pd
 
+from qnlp_core.audit.log import Decision
 from qnlp_core.batch.rows import blocks, judge_rows, output_columns, output_rows
 from qnlp_core.errors import FileError, TextError
 from qnlp_core.files.labelled import class_name
@@ -16,7 +18,7 @@ from qnlp_core.models.drift import drift, profile
 from qnlp_core.models.results import Verdict
 from qnlp_core.progress import Report, quiet
 
-DECISION = "decided"
+_UNDECIDED = Decision("", "", "", "")
 
 
 @dataclass(frozen=True)
@@ -35,14 +37,16 @@ class Screening:
     texts: pd.Series
     labels: pd.Series | None  # the file's own
     drift: pd.DataFrame | None
-    decisions: dict[int, str] = field(default_factory=dict)  # by row
+    decisions: Mapping[str, Decision] = field(default_factory=dict)  # by text
 
-    def with_decisions(self) -> pd.DataFrame:
-        column = pd.Series(self.decisions, self.table.index, dtype=object).fillna("")
-        return self.table.assign(**{DECISION: column})
+    @cached_property
+    def reviewed(self) -> pd.DataFrame:
+        """The table, with each row's decision."""
+        found = [self.decisions.get(text, _UNDECIDED) for text in self.texts]
+        return self.table.join(pd.DataFrame(found))
 
     def rows(self, wanted: Filter) -> pd.DataFrame:
-        frame = self.with_decisions()
+        frame = self.reviewed
         if wanted.classes:
             frame = frame[frame["predicted"].isin(wanted.classes)]
         if wanted.flagged:
@@ -62,8 +66,10 @@ class Screening:
 
     def queue(self) -> list[int]:
         """The flagged rows that have a verdict and await a decision."""
-        waiting = self.table.index[self.table["needs_review"] & (self.table["error"] == "")]
-        return [row for row in waiting if row not in self.decisions]
+        rows = self.reviewed
+        return list(
+            rows.index[rows["needs_review"] & (rows[["error", "decided"]] == "").all(axis=1)]
+        )
 
     def class_mix(self, classes: Sequence[str]) -> dict[str, float]:
         counts = self.table["predicted"].value_counts().reindex(classes, fill_value=0)
@@ -71,12 +77,12 @@ class Screening:
 
     def for_display(self, rows: pd.DataFrame) -> pd.DataFrame:
         """The text and the verdict first, however many columns the file has."""
-        first = [self.texts.name, "predicted", "needs_review", DECISION]
+        first = [self.texts.name, "predicted", "needs_review", "decided"]
         return rows[[*first, *(name for name in rows.columns if name not in first)]]
 
     def for_report(self) -> pd.DataFrame:
-        frame = self.table[["predicted", "needs_review", "error", "review_reason"]]
-        frame = frame.assign(text=self.texts, decision=self.with_decisions()[DECISION])
+        columns = ["predicted", "needs_review", "error", "review_reason", *Decision._fields]
+        frame = self.reviewed[columns].assign(text=self.texts)
         return frame if self.labels is None else frame.assign(label=self.labels)
 
     def examples(self) -> pd.DataFrame | None:
@@ -96,7 +102,7 @@ def screen(table: Table, model: Classifier, report: Report = quiet) -> Screening
         verdicts += (judged := judge_rows(model, block, column))
         rows += output_rows(block, judged, model.classes)
         report("Screening", len(rows), total)
-    frame = pd.DataFrame(rows, columns=output_columns(table, model.classes, DECISION))
+    frame = pd.DataFrame(rows, columns=output_columns(table, model.classes, *Decision._fields))
     label = table.find(LABEL_NAMES)
     labels = None if label is None else frame.iloc[:, label].map(class_name)
     if labels is not None and not labels.isin(model.classes).any():

@@ -11,6 +11,7 @@ from qnlp_core.cli import audit, batch, dashboard, explain, jobs, kernel, studie
 from qnlp_core.cli.terminal import tell
 from qnlp_core.errors import LensError
 from qnlp_core.extras import DISTRIBUTION
+from qnlp_core.files.home import writable_settings
 
 app = typer.Typer(
     help="Financial sentiment from quantum circuits, and exactly why.",
@@ -59,7 +60,8 @@ def main() -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
     try:
-        sys.exit(app(standalone_mode=False))
+        with writable_settings():
+            sys.exit(app(standalone_mode=False))
     except typer.TyperException as error:
         _fail(error.format_message())
     except typer.Abort:

@@ -81,8 +81,8 @@ def run_explain(
         from qnlp_core.audit.store import keep
         from qnlp_core.files.atomic import write_text
 
-        write_text(report, report_html(records, lens.card))
         keep(lens.model.bundle)
+        write_text(report, report_html(records, lens.card))
         tell(f"Wrote {report}.")
     return None
 

@@ -28,23 +28,9 @@ def train(
     device: Device = "cpu",
 ) -> None:
     """Train a model. Run the same command again to resume after a kill."""
-    from qnlp_core.training.recipe import find_recipe, read_recipe, recipe_for_file
+    from qnlp_core.training.recipe import recipe_for
 
-    path = find_recipe(source)
-    if path:
-        recipe, folder = read_recipe(path), path.parent if source.endswith(".toml") else Path()
-    else:
-        recipe = recipe_for_file(
-            Path(source), output.resolve().name, start_from is not None, text_column, label_column
-        )
-        folder = Path()
-    changes = {
-        name: value for name, value in {"epochs": epochs, "seed": seed}.items() if value is not None
-    }
-    schedule = recipe.schedule.model_copy(update=changes)
-    recipe = recipe.model_copy(
-        update={"schedule": schedule, "start_from": start_from or recipe.start_from}
-    )
+    recipe, folder = recipe_for(source, output, start_from, epochs, seed, text_column, label_column)
 
     from qnlp_core.models.loading import check_device
     from qnlp_core.training import train as training

@@ -20,6 +20,12 @@ class Flip:
     edits: list[tuple[str, str]]  # each as the old words and the new
     after: Reading
 
+    def in_words(self) -> str:
+        steps = (
+            f"change “{old}” to “{new}”" if new else f"delete “{old}”" for old, new in self.edits
+        )
+        return f"To make it {self.after.model.classes[self.after.label]}, {' and '.join(steps)}."
+
 
 def _candidates(reading: Reading) -> Iterator[tuple[Edit, int]]:
     """Edits in the strongest chunks, each with its size in words. Swaps come before deletions."""

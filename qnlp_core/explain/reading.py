@@ -27,6 +27,9 @@ class Reading:
     bloch: Floats  # (chunks, 3), from any backend
     kept: Floats  # (chunks,): the share of shots that post-selection keeps
 
+    def __repr__(self) -> str:
+        return f"<Reading by {self.model.name}: {' | '.join(self.texts)}>"
+
     @classmethod
     def exact(cls, model: ChunkModel, sentence: Sentence) -> "Reading":
         bloch, kept = model.ansatz(model.ansatz.encode(sentence.chunks))

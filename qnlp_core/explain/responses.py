@@ -35,6 +35,9 @@ class Responses:
     changes: Floats  # (cases, strengths): of the score
     probabilities: Floats  # (cases, strengths): of the target
 
+    def __repr__(self) -> str:
+        return f"<Responses of {len(self.cases)} cases to {self.family.name}: {self.metrics()}>"
+
     @property
     def strengths(self) -> Floats:
         return np.array(self.family.strengths, dtype=float)

@@ -161,7 +161,7 @@ def sphere(
             **dict.fromkeys(("xaxis", "yaxis", "zaxis"), hidden),
             # With no perspective, this ratio is the zoom.
             "aspectmode": "manual",
-            "aspectratio": dict.fromkeys("xyz", 2.3),
+            "aspectratio": dict.fromkeys("xyz", 2.2),
             "camera": {"eye": eye, "projection": {"type": "orthographic"}},
         },
         "height": 380 + 18 * len(key),

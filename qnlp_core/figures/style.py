@@ -49,7 +49,7 @@ def finished(figure: go.Figure, height: int = 320, x: str = "", y: str = "") -> 
         height=height,
         margin={"l": 10, "r": 10, "t": 30, "b": 10},
         legend={"orientation": "h", "yanchor": "bottom", "y": 1.02, "x": 0},
-        xaxis={"automargin": True, "title": x or None},
-        yaxis={"automargin": True, "title": y or None},
+        xaxis={"automargin": True, "title": x or None, "tickfont_size": 13},
+        yaxis={"automargin": True, "title": y or None, "tickfont_size": 13},
     )
     return figure

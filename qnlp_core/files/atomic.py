@@ -35,6 +35,8 @@ def replacing(path: Path) -> Iterator[Path]:
             _remove(old)
         else:
             draft.replace(path)
+    except shutil.Error as error:  # it lists every file that it could not copy
+        raise FileError(f"Cannot write {path}: {error.args[0][0][-1]}.") from error
     except OSError as error:
         raise FileError(f"Cannot write {path}: {error.strerror or error}.") from error
     finally:

@@ -6,6 +6,7 @@ import json
 import re
 import zipfile
 from collections.abc import Callable, Iterator
+from datetime import datetime, time
 from itertools import islice
 from typing import BinaryIO, TextIO
 
@@ -131,6 +132,13 @@ def json_lines(stream: BinaryIO) -> Rows:
             yield [v if isinstance(v, str) else json.dumps(v, ensure_ascii=False) for v in values]
 
 
+def _cell_text(value: object) -> str:
+    """openpyxl gives a date as that day's midnight."""
+    if isinstance(value, datetime) and value.time() == time.min:
+        value = value.date()
+    return "" if value is None else str(value)
+
+
 def excel(stream: BinaryIO) -> Rows:
     """The sheet that was open when the workbook was saved."""
     import openpyxl
@@ -139,7 +147,7 @@ def excel(stream: BinaryIO) -> Rows:
         sheet = openpyxl.load_workbook(stream, read_only=True, data_only=True).active
         sheet.reset_dimensions()  # some programs record too small a size
         for row in sheet.iter_rows(values_only=True):
-            yield ["" if cell is None else str(cell) for cell in row]
+            yield [_cell_text(cell) for cell in row]
     except (zipfile.BadZipFile, KeyError, SyntaxError) as error:
         raise FileError("it is not an .xlsx workbook. Save it as .xlsx or CSV") from error
 

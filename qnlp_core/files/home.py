@@ -1,6 +1,9 @@
-"""The folder for what a user stores: the audit log, kept bundles and submitted jobs."""
+"""The user's folders. The data folder has the audit log, kept bundles and submitted jobs."""
 
 import os
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import platformdirs
@@ -30,3 +33,17 @@ def make_private(folder: Path) -> Path:
 def own_folder(name: str) -> Path:
     """A folder inside the data folder, made if need be and readable only by its user."""
     return make_private(make_private(data_folder()) / name)
+
+
+@contextmanager
+def writable_settings() -> Iterator[None]:
+    """pytket cannot be imported unless it can write its settings, so it may be lent a folder."""
+    settings = Path(os.environ.get("XDG_CONFIG_HOME") or "~/.config").expanduser()
+    file = settings / "pytket" / "config.json"
+    nearest = next(path for path in (file, *file.absolute().parents) if os.access(path, os.F_OK))
+    if nearest == file or (nearest.is_dir() and os.access(nearest, os.W_OK)):
+        yield
+        return
+    with tempfile.TemporaryDirectory() as lent:
+        os.environ["XDG_CONFIG_HOME"] = lent
+        yield

@@ -17,8 +17,13 @@ from qnlp_core.models.pair_head import PairHead
 from qnlp_core.models.prototype_head import PrototypeHead
 from qnlp_core.models.transformer_head import TransformerHead
 from qnlp_core.models.tree_ansatz import TreeAnsatz
+from qnlp_core.models.weighted_ansatz import WeightedTreeAnsatz
 
-ANSATZE: dict[str, type[Ansatz[Any]]] = {"tree": TreeAnsatz, "iqp": IqpAnsatz}
+ANSATZE: dict[str, type[Ansatz[Any]]] = {
+    "tree": TreeAnsatz,
+    "weighted-tree": WeightedTreeAnsatz,
+    "iqp": IqpAnsatz,
+}
 HEADS: dict[str, Callable[[int], Head]] = {
     "pairs": PairHead,
     "prototypes": PrototypeHead,

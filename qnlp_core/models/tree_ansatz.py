@@ -80,7 +80,10 @@ class TreeAnsatz(Ansatz[EncodedTrees]):
             + self.as_dependent(codes).index_select(0, at(encoded.words[encoded.forest.dependents]))
             + self.relation(at(encoded.relations))
         )
-        return self.prepare(codes), self.step(hidden.relu())
+        return self.prepare(codes), self._step_angles(encoded, codes, hidden)
+
+    def _step_angles(self, encoded: EncodedTrees, codes: Tensor, hidden: Tensor) -> Tensor:
+        return self.step(hidden.relu())
 
     def forward(self, encoded: EncodedTrees) -> tuple[Tensor, Tensor]:
         word_angles, step_angles = self._angles(encoded)

@@ -4,10 +4,11 @@ import torch
 from torch import Tensor
 
 from qnlp_core.circuits.tree_simulator import by_level
-from qnlp_core.models.tree_ansatz import EncodedTrees, TreeAnsatz
+from qnlp_core.models.tree_ansatz import EncodedTrees
+from qnlp_core.models.weighted_ansatz import WeightedTreeAnsatz
 
 
-class ClassicalTree(TreeAnsatz):
+class ClassicalTree(WeightedTreeAnsatz):
     """Each step is a classical layer on two 3-vectors, set by the same 12 numbers as the gates."""
 
     def forward(self, encoded: EncodedTrees) -> tuple[Tensor, Tensor]:

@@ -43,7 +43,7 @@ def device_costs(reading: Reading, shots: int) -> pd.DataFrame:
                 found["qubits"].max(),
                 found["depth"].max(),
                 gates,
-                found["hqc"].sum(),
+                f"{found['hqc'].sum():,.1f}",
                 f"{target.two_qubit_error:.3%}",
             )
         )

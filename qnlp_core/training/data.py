@@ -9,7 +9,7 @@ import pandas as pd
 from qnlp_core.errors import FileError
 from qnlp_core.files.labelled import read_labelled
 from qnlp_core.files.table import Table
-from qnlp_core.training.recipe import Recipe, Source
+from qnlp_core.training.recipe import Recipe, Source, shipped_or
 
 MAX_CLASSES = 10
 DEV_SHARE = 0.15
@@ -71,7 +71,8 @@ def load_data(recipe: Recipe, folder: Path, classes: list[str] | None = None) ->
     if not (rows["split"] == "dev").any():
         chosen = train.groupby("label").sample(frac=DEV_SHARE, random_state=recipe.schedule.seed)
         rows.loc[chosen.index, "split"] = "dev"
-    behaviour = read_labelled(Table(folder / recipe.behaviour)) if recipe.behaviour else None
+    cases = [read_labelled(Table(shipped_or(folder, name))) for name in recipe.behaviour]
+    behaviour = pd.concat(cases, ignore_index=True) if cases else None
     kept_out = [
         *rows["text"][rows["split"] != "train"],
         *(() if behaviour is None else behaviour.text),

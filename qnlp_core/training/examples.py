@@ -17,7 +17,7 @@ from qnlp_core.training.augment import Augmenter
 from qnlp_core.training.data import Data, signature
 from qnlp_core.training.grammar import Grammar
 from qnlp_core.training.loop import Examples
-from qnlp_core.training.recipe import COUNTERFACTUALS, Recipe
+from qnlp_core.training.recipe import COUNTERFACTUALS, Recipe, shipped_or
 from qnlp_core.training.teacher import TeacherModel
 
 _BLOCK = 2000
@@ -39,8 +39,7 @@ def _made_up(
     recipe: Recipe, data: Data, reader: Reader, teacher: TeacherModel | None, words: Sequence[str]
 ) -> Iterator[pd.DataFrame]:
     for settings in recipe.counterfactuals:
-        shipped = RECIPES / settings.grammar
-        grammar = Grammar(shipped if shipped.exists() else Path(settings.grammar), seed=0)
+        grammar = Grammar(shipped_or(Path(), settings.grammar), seed=0)
         frame = pd.DataFrame(grammar.sentences(settings.sentences), columns=["text", "label"])
         yield frame.assign(rate=settings.rate, teacher_share=0.0)
     if teacher and recipe.teacher:

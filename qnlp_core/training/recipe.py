@@ -7,7 +7,7 @@ from typing import Literal, Self
 from pydantic import Field, ValidationError, model_validator
 
 from qnlp_core.assets import RECIPES
-from qnlp_core.errors import FileError, first_problem
+from qnlp_core.errors import FileError, OptionError, first_problem
 from qnlp_core.frozen import Frozen
 
 MAX_IQP_WORDS = 5
@@ -71,7 +71,7 @@ class Recipe(Frozen):
     summary: str = ""
     terms: str = "Those of the data that it was trained on."
     data: list[Source] = Field(min_length=1)
-    ansatz: Literal["tree", "iqp"] = "tree"
+    ansatz: str = "weighted-tree"
     head: str = "pairs"
     max_words: int = Field(default=14, ge=1, le=16)
     cut_below: float | None = None
@@ -81,7 +81,7 @@ class Recipe(Frozen):
     learn_words: bool = False
     calibration: Literal["temperature", "thresholds"] = "temperature"
     review_share: float = Field(default=0.1, ge=0, le=1)
-    behaviour: str | None = None
+    behaviour: list[str] = []
     schedule: Schedule = Schedule()
     teacher: Teacher | None = None
     counterfactuals: list[Counterfactuals] = []
@@ -94,6 +94,11 @@ class Recipe(Frozen):
         if unlisted := {f for stage in stages for f in stage.files} - {s.file for s in self.data}:
             raise ValueError(f"the teacher's file {min(unlisted)} is not under [[data]]")
         return self
+
+
+def shipped_or(folder: Path, name: str) -> Path:
+    """A file that comes with the shipped recipes, or else one in `folder`."""
+    return RECIPES / name if (RECIPES / name).is_file() else folder / name
 
 
 def find_recipe(name: str) -> Path | None:
@@ -115,7 +120,7 @@ def read_recipe(path: Path) -> Recipe:
         raise FileError(f"{path} is not TOML: {error}.") from error
 
 
-def recipe_for_file(
+def _recipe_for_file(
     file: Path, name: str, fine_tune: bool, text_column: str | None, label_column: str | None
 ) -> Recipe:
     """For a user's own labelled file. Fine-tuning takes small steps, to forget little."""
@@ -129,3 +134,30 @@ def recipe_for_file(
         if fine_tune
         else Schedule(epochs=8, min_steps=400),
     )
+
+
+def recipe_for(
+    source: str | Path,
+    output: Path,
+    start_from: str | Path | None = None,
+    epochs: int | None = None,
+    seed: int | None = None,
+    text_column: str | None = None,
+    label_column: str | None = None,
+) -> tuple[Recipe, Path]:
+    """From a recipe's name or file, or a labelled file: the recipe, and where its data lies."""
+    path, name = find_recipe(str(source)), output.resolve().name
+    if path:
+        recipe = read_recipe(path)
+    else:
+        recipe = _recipe_for_file(Path(source), name, bool(start_from), text_column, label_column)
+    asked = {
+        name: value for name, value in {"epochs": epochs, "seed": seed}.items() if value is not None
+    }
+    try:
+        schedule = Schedule(**vars(recipe.schedule) | asked)
+    except ValidationError as error:
+        raise OptionError(f"{first_problem(error)}.") from error
+    start = str(start_from) if start_from else recipe.start_from
+    folder = path.parent if path == Path(source) else Path()
+    return recipe.model_copy(update={"schedule": schedule, "start_from": start}), folder

@@ -15,7 +15,7 @@ from qnlp_core.language.rules import read_rules
 from qnlp_core.language.tokens import Tokeniser
 from qnlp_core.models.chunk_model import ChunkModel
 from qnlp_core.models.loading import load_chunk_model
-from qnlp_core.models.network import HEADS
+from qnlp_core.models.network import ANSATZE, HEADS
 from qnlp_core.progress import Report, quiet
 from qnlp_core.training.data import Data, load_data
 from qnlp_core.training.examples import gather_examples, read_rows, with_rehearsal
@@ -71,8 +71,9 @@ def _reader(recipe: Recipe, data: Data, start: ChunkModel | None) -> Reader:
 
 
 def prepare(recipe: Recipe, folder: Path, work: Path, device: str, report: Report) -> Workshop:
-    if recipe.head not in HEADS:
-        raise OptionError(f"There is no head {recipe.head!r}. Choose from: {', '.join(HEADS)}.")
+    for part, name, known in (("ansatz", recipe.ansatz, ANSATZE), ("head", recipe.head, HEADS)):
+        if name not in known:
+            raise OptionError(f"There is no {part} {name!r}. Choose from: {', '.join(known)}.")
     start = load_chunk_model(recipe.start_from) if recipe.start_from else None
     if start:
         recipe = recipe.model_copy(

@@ -3,12 +3,14 @@ import json
 import os
 import signal
 import subprocess
+from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
 import pytest
 from distributed import Client, LocalCluster
 
+from qnlp_core.audit.log import Decision
 from qnlp_core.batch.screening import Filter, screen
 from qnlp_core.batch.stream import Prediction
 from qnlp_core.files.table import Table
@@ -99,6 +101,6 @@ def test_a_screening_is_filtered_queued_and_compared(lens):
     assert list(found.rows(Filter(disagreeing=True, classes=["positive"])).index) == [0]
     assert list(found.rows(Filter(search="COSTS", column="text")).index) == [1]
     assert found.queue() == [2]
-    found.decisions[2] = "negative"
-    assert found.queue() == []
+    decided = {"Umsatz ist gesunken": Decision("negative", "A reviewer", "2027-01-02", "German")}
+    assert replace(found, decisions=decided).queue() == []
     assert found.drift.set_index("measure")["drifted"]["words per text"]

@@ -1,11 +1,12 @@
 import json
+import os
 import socket
 import subprocess
 import sys
 
 import pytest
 
-from tests.samples import AWKWARD, EXAMPLE, made_up, write_csv
+from tests.samples import AWKWARD, EXAMPLE, QNLP, made_up, write_csv
 
 
 @pytest.mark.parametrize("case", AWKWARD, ids=lambda case: case["kind"])
@@ -133,3 +134,15 @@ def test_a_text_may_begin_with_a_dash(qnlp):
     assert (
         json.loads(qnlp("explain", "-4.5% was the margin", "--json").stdout)["text"][:5] == "-4.5%"
     )
+
+
+def test_circuits_compile_where_the_home_cannot_be_written_to(tmp_path):
+    (tmp_path / "file").touch()  # even root can make no folder under a file
+    environment = {k: v for k, v in os.environ.items() if not k.startswith("XDG")}
+    done = subprocess.run(
+        [*QNLP, "circuits", "Sales rose."],
+        env=environment | {"HOME": str(tmp_path / "file")},
+        capture_output=True,
+        text=True,
+    )
+    assert done.stdout.startswith("OPENQASM"), done.stderr

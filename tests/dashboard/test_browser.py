@@ -86,7 +86,7 @@ def test_a_row_opens_in_explain_and_going_back_loses_nothing(page, address, brow
     expect(page.get_by_text("1 rows. Click")).to_be_visible()
     grid = page.locator(".st-key-rows-0 .dvn-scroller")
     expect(grid).to_be_visible()
-    grid.click(position={"x": 60, "y": 52}, delay=100)
+    grid.click(position={"x": 120, "y": 52}, delay=100)
     expect(page.locator(".qnlp-sentence")).to_have_text("Orders fell.")
     page.get_by_role("link", name="back to the file").click()
     expect(page.get_by_label("Search for")).to_have_value("orders")
@@ -96,6 +96,19 @@ def test_a_row_opens_in_explain_and_going_back_loses_nothing(page, address, brow
         visitor.goto(f"{address}/batch")
         expect(visitor.locator("input[type=file]")).to_be_attached()
         assert "secret" not in visitor.content()
+
+
+def test_the_keyboard_walks_a_table_and_opens_only_the_row_it_means_to(page, address, tmp_path):
+    page.goto(f"{address}/batch")
+    file = write_csv(tmp_path / "a.csv", [("Sales rose.",), ("Orders fell.",)], ["text"])
+    page.locator("input[type=file]").set_input_files(file)
+    grid = page.locator(".st-key-rows-0")
+    expect(grid.locator("td")).not_to_have_count(0)
+    grid.locator("canvas").first.focus()
+    for key, row in (("ArrowDown", 0), ("ArrowRight", 1)):
+        expect(grid.locator(f"#glide-cell-0-{row}")).to_have_attribute("aria-selected", "true")
+        page.keyboard.press(key)
+    expect(page.locator(".qnlp-sentence")).to_have_text("Orders fell.")
 
 
 def test_a_report_paints_offline(page, lens, tmp_path):

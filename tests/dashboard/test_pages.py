@@ -129,6 +129,9 @@ def test_the_queue_moves_on_with_a_fresh_button():
     assert save().id != first.id
     assert [entry.text for entry in AuditLog().entries()] == ["Umsatz ist gesunken."]
     assert app.metric[1].value == "1"
+    another_day = visit("batch", source="Paste text", pasted=pasted)
+    assert another_day.metric[1].value == "1"
+    assert list(another_day.dataframe[0].value["decided_by"]) == ["A reviewer", ""]
 
 
 def test_evaluate_scores_a_file_and_builds_the_papers_tables():

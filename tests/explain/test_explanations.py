@@ -1,6 +1,8 @@
 import copy
 import json
+import sys
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -21,6 +23,7 @@ from qnlp_core.explain.reading import Reading
 from qnlp_core.explain.responses import metrics_table, respond_each
 from qnlp_core.explain.shapley import shapley_values
 from qnlp_core.explain.word_shares import word_shares
+from qnlp_core.figures.sphere import sphere
 from qnlp_core.language.text import has_words
 from qnlp_core.models.calibration import Calibration
 from qnlp_core.models.head import Head
@@ -194,3 +197,19 @@ def test_the_nearest_example_is_the_same_news_in_other_names(lens):
         "Nokia's sales rose 4%.",
         pytest.approx(0, abs=1e-9),
     )
+
+
+def test_a_notebook_shows_the_answer_and_its_figures(lens, monkeypatch):
+    shown = []
+    notebook = SimpleNamespace(display=lambda bundle, raw: shown.append(bundle))
+    monkeypatch.setitem(sys.modules, "IPython.display", notebook)
+    lens.explain("Sales <b>rose</b>.")._ipython_display_()
+    assert "&lt;b&gt;rose" in shown[0]["text/html"] and "<b>rose" not in shown[0]["text/html"]
+    figures = [bundle["application/vnd.plotly.v1+json"] for bundle in shown[1:]]
+    assert [figure["data"][0]["type"] for figure in figures] == ["scatter3d", "waterfall"]
+
+
+def test_no_two_numbers_on_the_sphere_lie_on_each_other():
+    numbers = sphere([[0, 0.5, 0.1]] * 4, list("abcd"), {}).data[-1]
+    assert numbers.text == ("1", "2", "3", "4")
+    assert min(abs(np.diff(sorted(numbers.z)))) > 0.12
