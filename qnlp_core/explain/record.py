@@ -30,6 +30,8 @@ class Score(Frozen):
 
 
 class WordRecord(Frozen):
+    """A `Word` as it is stored. That may change freely, and this may not."""
+
     text: str
     start: int
     end: int

@@ -13,6 +13,7 @@ from qnlp_core.figures.style import chunk_label, plain, series_colour
 from qnlp_core.models.card import Axis
 
 Vector = Sequence[float]
+Trace = dict[str, Any]
 MAX_LABELLED = 12
 _WIRE = "#9AA3B2"  # WebGL draws a translucent line too faintly
 _UNDER = {"xref": "paper", "yref": "paper", "x": 0, "y": 0, "xanchor": "left", "yanchor": "top"}
@@ -27,7 +28,7 @@ _SIDES = {
 _APART = 0.13  # between two arrows' numbers, as first seen
 
 
-def _trace(points: Any, **style: Any) -> dict[str, Any]:
+def _trace(points: Any, **style: Any) -> Trace:
     rows = [
         [None if np.isnan(v) else round(v, 4) for v in p]
         for p in np.asarray(points, float).tolist()
@@ -37,7 +38,7 @@ def _trace(points: Any, **style: Any) -> dict[str, Any]:
     return plain_style | {"x": x, "y": y, "z": z} | style
 
 
-def _globe(axes: Mapping[str, Axis]) -> list[dict[str, Any]]:
+def _globe(axes: Mapping[str, Axis]) -> list[Trace]:
     turn = np.linspace(0, 2 * np.pi, 49)
     ring = np.stack([np.cos(turn), np.sin(turn), 0 * turn], axis=1)
     lines = [np.roll(ring, shift, axis=1) for shift in range(3)]
@@ -69,7 +70,7 @@ def _arrow(tip: Vector) -> Any:
     return np.concatenate([[np.zeros(3), end], *barbs, _GAP])
 
 
-def _arrows(vectors: Sequence[Vector], colours: Sequence[str], **line: Any) -> dict[str, Any]:
+def _arrows(vectors: Sequence[Vector], colours: Sequence[str], **line: Any) -> Trace:
     """All in one trace, since a 3D trace is slow to set up and quick to change."""
     arrows = [_arrow(vector) for vector in vectors]
     by_point = [colour for colour in colours for _ in arrows[0]]
@@ -87,44 +88,28 @@ def _number_places(tips: Sequence[Vector]) -> list[Any]:
     return places
 
 
-def _numbers(vectors: Sequence[Vector], chosen: Sequence[int]) -> dict[str, Any]:
+def _numbers(vectors: Sequence[Vector], names: Sequence[str], chosen: Sequence[int]) -> Trace:
+    hovers = [
+        "{}<br>({:+.2f}, {:+.2f}, {:+.2f})".format(chunk_label(at, names[at], 60), *vectors[at])
+        for at in chosen
+    ]
     return _trace(
         _number_places([vectors[at] for at in chosen]),
         mode="text",
         text=[str(at + 1) for at in chosen],
         textposition="middle center",
         textfont={"color": [series_colour(at) for at in chosen], "size": 16},
-    )
-
-
-def _tips(
-    vectors: Sequence[Vector],
-    names: Sequence[str],
-    chosen: Sequence[int],
-    errors: Sequence[Vector] | None,
-) -> dict[str, Any]:
-    """Points to hover on, with their error bars."""
-    bars = {
-        f"error_{name}": {
-            "array": [Z95 * errors[at][axis] for at in chosen],
-            "color": _WIRE,
-            "thickness": 4,
-        }
-        for axis, name in enumerate("xyz")
-        if errors
-    }
-    hovers = [
-        "{}<br>({:+.2f}, {:+.2f}, {:+.2f})".format(chunk_label(at, names[at], 60), *vectors[at])
-        for at in chosen
-    ]
-    return _trace(
-        [vectors[at] for at in chosen],
-        mode="markers",
-        marker={"color": [series_colour(at) for at in chosen], "size": 2},
         hovertext=hovers,
         hoverinfo="text",
-        **bars,
     )
+
+
+def _error_bars(tips: Sequence[Vector], errors: Sequence[Vector]) -> Trace:
+    bars = {
+        f"error_{name}": {"array": (Z95 * sizes).tolist(), "color": _WIRE, "thickness": 4}
+        for name, sizes in zip("xyz", np.transpose(errors), strict=True)
+    }
+    return _trace(tips, mode="markers", marker={"size": 1, "color": _WIRE}, **bars)
 
 
 def sphere(
@@ -141,9 +126,10 @@ def sphere(
     traces = [
         *_globe(axes),
         _arrows(vectors, colours, width=7),
-        _tips(vectors, names, chosen, errors),
-        _numbers(vectors, chosen),
+        _numbers(vectors, names, chosen),
     ]
+    if errors:
+        traces.append(_error_bars(*([part[at] for at in chosen] for part in (vectors, errors))))
     if faint:
         traces.append(
             _arrows(faint, list(map(series_colour, range(len(faint)))), width=3, dash="dot")

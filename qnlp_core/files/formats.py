@@ -10,13 +10,13 @@ from datetime import datetime, time
 from itertools import islice
 from typing import BinaryIO, TextIO
 
-import charset_normalizer
+import chardet
 import clevercsv
 
 from qnlp_core.errors import FileError
 
 _SAMPLE_LINES = 60
-_ENCODINGS = ["utf_8", "utf_16", "cp1252", "latin_1"]
+_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "cp1252", "latin-1"]
 _LABELLED_LINE = re.compile(r"(.*)@(positive|negative|neutral)\s*", re.IGNORECASE)
 csv.field_size_limit(2**31 - 1)  # an overlong cell is one bad row, not a bad file
 
@@ -42,17 +42,11 @@ Rows = Iterator[list[str]]
 
 def decoded(stream: BinaryIO) -> TextIO:
     """The stream as text. Only the first stretch that is not ASCII can tell the encoding."""
-    blocks = iter(lambda: b"".join(stream.readlines(1 << 18)), b"")
+    blocks = iter(lambda: b"".join(stream.readlines(1 << 16)), b"")
     sample = next((block for block in blocks if not block.isascii()), b"")
-    whole_units = sample[:-1] if len(sample) % 2 and sample.endswith(b"\n") else sample
-    matches = charset_normalizer.from_bytes(whole_units, cp_isolation=_ENCODINGS, threshold=10)
-    # Its own ranking would read short UTF-8 as Windows-1252, in which any bytes make sense.
-    valid = {name for match in matches for name in match.could_be_from_charset}
-    encoding = min(valid, key=_ENCODINGS.index, default="utf_8")
+    found = chardet.detect(sample, include_encodings=_ENCODINGS, no_match_encoding="utf-8")
     stream.seek(0)
-    return io.TextIOWrapper(
-        stream, encoding.replace("utf_8", "utf_8_sig"), "surrogateescape", newline=""
-    )
+    return io.TextIOWrapper(stream, found["encoding"] or "utf-8", "surrogateescape", newline="")
 
 
 def _sample(text: TextIO) -> list[str]:

@@ -155,7 +155,7 @@ def recipe_for(
         name: value for name, value in {"epochs": epochs, "seed": seed}.items() if value is not None
     }
     try:
-        schedule = Schedule(**vars(recipe.schedule) | asked)
+        schedule = Schedule.model_validate(vars(recipe.schedule) | asked)
     except ValidationError as error:
         raise OptionError(f"{first_problem(error)}.") from error
     start = str(start_from) if start_from else recipe.start_from
