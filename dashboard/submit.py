@@ -9,7 +9,7 @@ from dashboard.settings import Settings
 from qnlp_core.backends.options import NEXUS, Sampling, Spending
 from qnlp_core.explain.explainer import explain_on
 from qnlp_core.explain.reading import Reading
-from qnlp_core.studies.hardware import fixed_cost
+from qnlp_core.studies.shots import fixed_cost
 
 _WAIT_SECONDS = 20
 

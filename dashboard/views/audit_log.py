@@ -7,6 +7,7 @@ import streamlit as st
 from dashboard import review, state, widgets
 from dashboard.access import signed_in_name
 from dashboard.text import literal
+from qnlp_core.audit.export import exported
 from qnlp_core.audit.log import AuditLog
 
 MAX_SHOWN = 500
@@ -35,7 +36,7 @@ with st.container(horizontal=True):
         ("Table (CSV)", "csv", "log.csv"),
         ("Overrides, to train on (CSV)", "overrides", "overrides.csv"),
     ):
-        st.download_button(label, partial(log.exported, kind), name, on_click="ignore")
+        st.download_button(label, partial(exported, log, kind), name, on_click="ignore")
 
 st.subheader("Is the log intact?")
 st.markdown(

@@ -6,6 +6,7 @@ from qnlp_core.figures import evaluation as figures
 from qnlp_core.files.labelled import read_labelled
 from qnlp_core.models.evaluation import evaluate
 from qnlp_core.studies import paper
+from qnlp_core.studies.readings import chunk_map
 from qnlp_core.studies.tables import Tables, as_csv, as_markdown
 
 MAX_STUDIED = 1000
@@ -65,7 +66,7 @@ if bloch.open:
         chunks = state.remembered(
             "map",
             key,
-            lambda: paper.chunk_map(picker.lens().model, rows.loc[result.results.index[:5000]]),
+            lambda: chunk_map(picker.lens().model, rows.loc[result.results.index[:5000]]),
         )
         across = st.radio("Across", ["x", "y"], horizontal=True)
         how = (

@@ -12,7 +12,7 @@ from qnlp_core.figures.circuit import HOW_TO_READ, circuit_figure
 from qnlp_core.figures.hardware import convergence
 from qnlp_core.figures.sphere import bloch_sphere
 from qnlp_core.figures.style import class_colours
-from qnlp_core.studies import hardware
+from qnlp_core.studies.shots import device_costs, measured_chunks, settling
 
 lens = picker.lens()
 st.caption(
@@ -76,7 +76,7 @@ else:
         how = "Dotted arrows are exact. Solid ones are measured, with 95% bars."
         widgets.chart(bloch_sphere(record, lens.card.axes, reading.bloch.tolist()), "measured", how)
     with right:
-        steps = state.remembered("convergence", subject, lambda: hardware.convergence(reading))
+        steps = state.remembered("convergence", subject, lambda: settling(reading))
         drawn = convergence(
             steps, reading.probabilities[reading.label], label, class_colours(lens.classes)[label]
         )
@@ -86,16 +86,14 @@ else:
             "With more ideal shots the interval closes on the exact value (dashed).",
             steps,
         )
-    widgets.table(hardware.measured_chunks(record))
+    widgets.table(measured_chunks(record))
     st.download_button(
         "Record with its counts (JSON)", record.to_json(), "record.json", on_click="ignore"
     )
 
 st.subheader("What it takes")
 st.caption(f"All chunks in all three bases, packed into the cheapest programs, at {shots:,} shots.")
-widgets.table(
-    state.remembered("costs", (subject, shots), lambda: hardware.device_costs(reading, shots))
-)
+widgets.table(state.remembered("costs", (subject, shots), lambda: device_costs(reading, shots)))
 with st.container(horizontal=True):
     for name, (ending, _) in EXPORTS.items():
         st.download_button(

@@ -6,13 +6,11 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from datetime import UTC, datetime
-from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from qnlp_core.audit.store import keep
 from qnlp_core.errors import OptionError, RecordError
-from qnlp_core.files.export import csv_bytes
 from qnlp_core.files.home import data_folder, make_private
 from qnlp_core.models.bundle import Bundle
 
@@ -188,28 +186,3 @@ class AuditLog:
         """For each text, the last decision on the verdict of the model with this hash."""
         entries = (entry for entry in self.entries() if entry.model == model)
         return {e.text: Decision(e.decided, e.reviewer, e.time, e.reason) for e in entries}
-
-    def overrides_csv(self) -> bytes:
-        """The texts whose last decision was an override, as a file that `qnlp train` reads."""
-        last = {entry.text: entry._replace(record="") for entry in self.entries()}
-        rows = [
-            (e.text, e.decided, e.reviewer, e.reason)
-            for e in last.values()
-            if e.decided != e.predicted
-        ]
-        return csv_bytes([("text", "label", "reviewer", "reason"), *rows])
-
-    def export(self, kind: str) -> Iterator[bytes]:
-        """The kind jsonl has every field, csv all but the record, overrides the training file."""
-        if kind == "jsonl":
-            return (f"{entry.to_json()}\n".encode() for entry in self.entries())
-        if kind == "overrides":
-            return iter([self.overrides_csv()])
-        if kind != "csv":
-            raise OptionError("The format must be jsonl, csv or overrides.")
-        names = [name for name in Entry._fields if name != "record"]
-        rows = ([getattr(entry, name) for name in names] for entry in self.entries())
-        return (csv_bytes([row]) for row in chain([names], rows))
-
-    def exported(self, kind: str) -> bytes:
-        return b"".join(self.export(kind))

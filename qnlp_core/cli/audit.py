@@ -118,10 +118,11 @@ def export(
     path: LogFile = None,
 ) -> None:
     """Export the log."""
+    from qnlp_core.audit.export import export_pieces
     from qnlp_core.files.atomic import replacing
 
     source = _existing(path)
-    pieces = source.export(kind)
+    pieces = export_pieces(source, kind)
     if output is None:
         sys.stdout.buffer.writelines(pieces)
         return

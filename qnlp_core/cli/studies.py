@@ -43,7 +43,7 @@ def _rows(file: Path, split: str) -> "pd.DataFrame":
 
 def _readings(model: str, file: Path, split: str) -> "list[Reading]":
     from qnlp_core.models.loading import load_chunk_model
-    from qnlp_core.studies.paper import read_labelled_rows
+    from qnlp_core.studies.readings import read_labelled_rows
 
     return read_labelled_rows(load_chunk_model(model), _rows(file, split))[0]
 

@@ -58,7 +58,7 @@ def _sample(text: TextIO) -> list[str]:
 
 
 def _delimited(text: TextIO) -> Rows:
-    lines = [line[:2000].rstrip("\r\n") for line in _sample(text)]
+    lines = [line[:2000].rstrip("\r\n").replace("\0", " ") for line in _sample(text)]
     dialect = clevercsv.Sniffer().sniff("\n".join(lines), delimiters=[",", ";", "\t", "|"])
     delimiter = (dialect and dialect.delimiter) or ","
     taken: list[str] = []

@@ -10,23 +10,24 @@ from qnlp_core.circuits.tree import STEP_GATES
 from qnlp_core.circuits.tree_simulator import Forest
 from qnlp_core.models.tree_ansatz import CODE, HIDDEN, EncodedTrees, TreeAnsatz
 
+WEIGHTS = 4  # for each word
 _LOG_RANGE = 6
 
 
 def phrase_weights(forest: Forest, weights: Tensor) -> Tensor:
-    """For each step, the weight of the head's phrase and of the dependent's, shape (steps, 2)."""
-    totals = weights.new_empty(len(forest.levels), 2)
+    """From (words, k): each step's sums over its head's and dependent's phrases, (steps, 2 k)."""
+    totals = weights.new_empty(len(forest.levels), 2, weights.shape[1])
     for level in np.unique(forest.levels):
         steps = np.flatnonzero(forest.levels == level)
         pairs = np.stack([forest.heads[steps], forest.dependents[steps]], axis=1)
         words = torch.from_numpy(pairs).to(weights.device)
         totals[steps] = found = weights[words]
         weights = weights.index_add(0, words[:, 0], found[:, 1])
-    return totals
+    return totals.flatten(1)
 
 
 class WeightedTreeAnsatz(TreeAnsatz):
-    """Each word has one positive weight, and a phrase has the sum of its words'.
+    """Each word has a few positive weights, and a phrase has the sums of its words'.
 
     A step can only mix its two qubits, never amplify them. Knowing just its two head words, it
     would thin out "of painful cuts" as much as "of the company".
@@ -34,13 +35,13 @@ class WeightedTreeAnsatz(TreeAnsatz):
 
     def __init__(self, vocabulary: Sequence[str]) -> None:
         super().__init__(vocabulary)
-        self.weigh = nn.Linear(CODE, 1)
-        self.by_weight = nn.Linear(2, HIDDEN + len(STEP_GATES), bias=False)
+        self.weigh = nn.Linear(CODE, WEIGHTS)
+        self.by_weight = nn.Linear(2 * WEIGHTS, HIDDEN + len(STEP_GATES), bias=False)
         with torch.no_grad():
             self.by_weight.weight[:HIDDEN] *= 0.3
             self.by_weight.weight[HIDDEN:] = 0
 
     def _step_angles(self, encoded: EncodedTrees, codes: Tensor, hidden: Tensor) -> Tensor:
-        weights = self.weigh(codes)[:, 0].clamp(-_LOG_RANGE, _LOG_RANGE).exp()[encoded.words]
+        weights = self.weigh(codes).clamp(-_LOG_RANGE, _LOG_RANGE).exp()[encoded.words]
         terms = self.by_weight(phrase_weights(encoded.forest, weights).log())
         return super()._step_angles(encoded, codes, hidden + terms[:, :HIDDEN]) + terms[:, HIDDEN:]

@@ -1,4 +1,4 @@
-"""What shots cost, and how far they can be trusted."""
+"""What shots cost over a data set, and how far they can be trusted."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -6,77 +6,18 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from qnlp_core.backends.devices import device
 from qnlp_core.backends.options import DEVICES, SHOTS, Sampling
-from qnlp_core.backends.packing import plan, resources
 from qnlp_core.backends.tomography import Measurement
 from qnlp_core.explain.reading import Reading
-from qnlp_core.explain.record import Explanation
-from qnlp_core.explain.sampling import Run, cost, measured, run_shots
-from qnlp_core.explain.uncertainty import Z95, Draws, uncertainty
+from qnlp_core.explain.sampling import cost, measured
+from qnlp_core.explain.uncertainty import Z95, uncertainty
 from qnlp_core.progress import Report, quiet
+from qnlp_core.studies.shots import run_on
 from qnlp_core.studies.tables import Tables
 
 ERROR = 0.05  # the standard error at which models' costs are compared
 CONFIDENCE = 0.99
 _NOISY_SENTENCES, _NOISY_SHOTS, _SEEDS = 100, 500, 5
-
-
-def _run(reading: Reading, sampling: Sampling) -> Run:
-    return run_shots(reading, sampling, sampling.open())
-
-
-def fixed_cost(reading: Reading, sampling: Sampling) -> float:
-    return cost(reading, [np.full(reading.bloch.shape, sampling.shots)], sampling.device)
-
-
-def device_costs(reading: Reading, shots: int) -> pd.DataFrame:
-    rows = []
-    for target in map(device, DEVICES):
-        programs = plan(reading.subject.requests(np.full(reading.bloch.shape, shots)), target)
-        found = pd.DataFrame(resources(programs, target))
-        gates = found["two_qubit_gates"].sum()
-        rows.append(
-            (
-                target.name,
-                len(found),
-                found["qubits"].max(),
-                found["depth"].max(),
-                gates,
-                f"{found['hqc'].sum():,.1f}",
-                f"{target.two_qubit_error:.3%}",
-            )
-        )
-    columns = ["device", "programs", "qubits", "depth", "two-qubit gates", "HQC", "two-qubit error"]
-    return pd.DataFrame(rows, columns=columns)
-
-
-def convergence(reading: Reading) -> pd.DataFrame:
-    """The verdict's probability, with its 95% interval, as ideal shots grow."""
-    rows, label = [], reading.model.classes[reading.label]
-    for shots in (10, 30, 100, 300, 1000, 3000, 10_000):
-        counts = _run(reading, Sampling(SHOTS, shots, seed=shots)).measurement
-        seen = measured(reading, counts)
-        low, high = Draws(seen, counts.errors).intervals()[label]
-        rows.append((shots, seen.probabilities[reading.label], low, high))
-    return pd.DataFrame(rows, columns=["shots", "probability", "low", "high"])
-
-
-def measured_chunks(record: Explanation) -> pd.DataFrame:
-    assert record.uncertainty is not None and record.measurement is not None
-    parts = zip(
-        record.chunks, record.uncertainty.attributions, record.measurement.shots, strict=True
-    )
-    rows = [
-        (
-            chunk.text,
-            f"{chunk.attribution:+.2f} ± {(high - low) / 2:.2f}",
-            sum(shots),
-            f"{chunk.kept:.1%}",
-        )
-        for chunk, (low, high), shots in parts
-    ]
-    return pd.DataFrame(rows, columns=["chunk", "share (95%)", "shots", "kept"])
 
 
 def cost_at_error(reading: Reading) -> float:
@@ -88,7 +29,7 @@ def _adaptive(readings: Sequence[Reading]) -> dict[str, float]:
     costs, wrong, settled = [], [], []
     for seed, reading in enumerate(readings):
         most = int(reading.subject.shots_for(ERROR).max())
-        run = _run(reading, Sampling(SHOTS, most, seed, adaptive=CONFIDENCE))
+        run = run_on(reading, Sampling(SHOTS, most, seed, adaptive=CONFIDENCE))
         costs.append(cost(reading, run.rounds, DEVICES[0]))
         wrong.append(measured(reading, run.measurement).label != reading.label)
         settled.append(run.settled)
@@ -106,7 +47,7 @@ def coverage(readings: Sequence[Reading], shots: int, seeds: int) -> dict[str, f
     hits: dict[str, list[bool]] = {"Bloch components": [], "probabilities": [], "attributions": []}
     for at, reading in enumerate(readings):
         for seed in range(at * seeds, (at + 1) * seeds):
-            counts = _run(reading, Sampling(SHOTS, shots, seed)).measurement
+            counts = run_on(reading, Sampling(SHOTS, shots, seed)).measurement
             spread = uncertainty(measured(reading, counts), counts.errors, reading.label)
             hits["Bloch components"] += list(
                 (abs(counts.bloch - reading.bloch) <= Z95 * counts.errors).ravel()
@@ -127,7 +68,7 @@ def _noisy(readings: Sequence[Reading], noise: float, report: Report) -> dict[st
     for seed, reading in enumerate(readings):
         report(f"Emulating at {noise:g}x the noise", seed, len(readings))
         found.append(
-            _run(reading, Sampling(f"{DEVICES[0]}-noisy", _NOISY_SHOTS, seed, noise)).measurement
+            run_on(reading, Sampling(f"{DEVICES[0]}-noisy", _NOISY_SHOTS, seed, noise)).measurement
         )
     exact = np.concatenate([reading.bloch for reading in readings])
     row = {"noise factor": noise}

@@ -14,10 +14,10 @@ from qnlp_core.explain.attention import channels, sparsity
 from qnlp_core.explain.axes import ablate_axes
 from qnlp_core.explain.confidence import confidence
 from qnlp_core.explain.reading import Reading
-from qnlp_core.language.chunks import Sentence
 from qnlp_core.models.chunk_model import ChunkModel
 from qnlp_core.models.evaluation import evaluate
 from qnlp_core.progress import Report, quiet
+from qnlp_core.studies.readings import read_labelled_rows
 from qnlp_core.studies.tables import Tables
 
 PAPER_MODELS = ("paper-mean", "paper-transformer")
@@ -26,28 +26,6 @@ _CONTRAST = ("correct", "incorrect", "d", "r")
 
 def published() -> dict[str, Any]:
     return tomllib.loads((ASSETS / "published.toml").read_text("utf-8"))
-
-
-def read_labelled_rows(model: ChunkModel, rows: pd.DataFrame) -> tuple[list[Reading], pd.DataFrame]:
-    """The readings of the rows that hold a sentence, and those rows."""
-    read = model.reader.read_all(list(rows["text"]))
-    readings = [
-        Reading.exact(model, sentence) for sentence in read if isinstance(sentence, Sentence)
-    ]
-    return readings, rows.loc[[isinstance(sentence, Sentence) for sentence in read]]
-
-
-def chunk_map(model: ChunkModel, rows: pd.DataFrame) -> pd.DataFrame:
-    """A row for each chunk: its vector, and its sentence's row and label."""
-    readings, kept = read_labelled_rows(model, rows)
-    return pd.DataFrame(
-        [
-            (row, label, text, *vector)
-            for reading, (row, label) in zip(readings, kept["label"].items(), strict=True)
-            for text, vector in zip(reading.texts, reading.bloch, strict=True)
-        ],
-        columns=["row", "label", "chunk", "x", "y", "z"],
-    )
 
 
 def contrast(values: Floats, correct: NDArray[np.bool_]) -> dict[str, float | None]:

@@ -10,8 +10,9 @@ from lambeq.backend.grammar import Cup, Word
 from qnlp_core.circuits.gates import Circuit
 from qnlp_core.circuits.tket import to_tket
 from qnlp_core.circuits.tree import tree_shape
-from qnlp_core.circuits.tree_simulator import plant, simulate_forest, word_states
+from qnlp_core.circuits.tree_simulator import Forest, plant, simulate_forest, word_states
 from qnlp_core.language.diagram import diagram
+from qnlp_core.models.weighted_ansatz import phrase_weights
 from tests.oracles import tket_bloch
 from tests.samples import EXAMPLE, sentences
 
@@ -82,3 +83,11 @@ def test_the_circuit_joins_the_phrases_that_the_lambeq_diagram_joins(lens, text)
         assert merges == merges_in_diagram(drawn)
         assert len(drawn.cod) == 1
         assert not circuit.shape.postselected
+
+
+def test_a_step_knows_the_summed_weights_of_its_two_phrases():
+    # ((0 <- 1) <- (2 <- 3)): two steps on the first level, and one on the second.
+    heads, dependents, levels = np.array([[0, 2, 0], [1, 3, 2], [0, 0, 1]])
+    forest = Forest(heads, dependents, levels, roots=np.array([0]))
+    weights = torch.tensor([[1.0], [2.0], [4.0], [8.0]])
+    assert phrase_weights(forest, weights).tolist() == [[1, 2], [4, 8], [3, 12]]

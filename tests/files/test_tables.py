@@ -127,3 +127,8 @@ def test_a_full_disk_leaves_the_old_file(tmp_path):
         draft.write_text("half")
         raise OSError(28, "No space left on device")
     assert [(p.name, p.read_text()) for p in tmp_path.iterdir()] == [("kept", "old")]
+
+
+def test_a_stray_null_is_only_a_character():
+    table = Table(Path("a.csv"), b"id;text\n1;Sales\0 rose\n2;Orders fell\n")
+    assert [row.cells for row in table] == [["1", "Sales\0 rose"], ["2", "Orders fell"]]
