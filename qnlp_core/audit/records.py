@@ -78,12 +78,11 @@ def parse_stored(text: str) -> Stored:
         raise RecordError("The file holds no record.")
     problems = []
     if is_report:
-        shown = [(name, unescape(value).split()) for name, value in _SHOWN.findall(text)]
-        wanted = [(n, v.split()) for record in records for n, v in shown_values(record).items()]
-        differing = {name for name, words in wanted if (name, words) not in shown}
-        problems += [
-            f"The report shows another {name} than its record." for name in sorted(differing)
-        ]
+        shown, wanted = _SHOWN.findall(text), [shown_values(record) for record in records]
+        for name in wanted[0]:
+            found = [unescape(value).split() for kind, value in shown if kind == name]
+            if found != [values[name].split() for values in wanted]:
+                problems.append(f"The report shows another {name} than its record.")
         if sealed(text) != text or not _SEAL.search(text):
             problems.append("The report was edited after it was made.")
     return Stored(records, problems)

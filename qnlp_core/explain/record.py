@@ -10,7 +10,7 @@ from qnlp_core.explain.metrics import Metrics
 from qnlp_core.explain.shapley import strongest
 from qnlp_core.explain.uncertainty import Uncertainty
 from qnlp_core.frozen import Frozen
-from qnlp_core.language.chunks import TYPES, Chunk, Sentence, Step
+from qnlp_core.language.chunks import MAX_WORDS, TYPES, Chunk, Sentence, Step
 from qnlp_core.language.words import Word
 
 FORMAT = 1
@@ -51,7 +51,7 @@ class ChunkRecord(Frozen):
     attribution: float
     attribution_error: float | None  # its standard error, where Shapley orders were sampled
     kept: float
-    words: list[WordRecord] = Field(min_length=1, max_length=16)
+    words: list[WordRecord] = Field(min_length=1, max_length=MAX_WORDS)
     tree: list[Step]
 
     @model_validator(mode="after")

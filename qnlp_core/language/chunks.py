@@ -13,6 +13,7 @@ from qnlp_core.language.words import Word
 # CCGbank's names: a clause, a verb phrase with no subject, an adjective or adverb phrase, ...
 TYPES = ("S", "S[b]", "S[adj]", "NP", "PP")
 SUBJECTS = frozenset(("nsubj", "nsubjpass", "csubj", "csubjpass", "expl"))
+MAX_WORDS = 16  # in a chunk, for any model
 LOOSE = "dep"  # the relation of a word whose own head lies in another chunk
 
 

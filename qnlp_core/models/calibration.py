@@ -1,6 +1,7 @@
 """From scores to a decision: offsets, temperature, class thresholds, and the bar for review."""
 
 import numpy as np
+from pydantic import Field
 from torch import Tensor
 
 from qnlp_core.circuits.gates import Floats
@@ -9,10 +10,13 @@ from qnlp_core.models.scoring import Labels
 
 
 class Calibration(Frozen):
-    temperature: float = 1.0
+    temperature: float = Field(default=1.0, gt=0)
     offsets: list[float] | None = None  # added to the head's output, before the temperature
     thresholds: list[float] | None = None
     review_below: float = 0.0
+
+    def fits(self, classes: int) -> bool:
+        return all(row is None or len(row) == classes for row in (self.offsets, self.thresholds))
 
     def shares(self, raw: Tensor) -> Tensor:
         """Parts of the head's output in units of score: scaled, and centred over the classes."""

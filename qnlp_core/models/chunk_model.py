@@ -6,13 +6,14 @@ from pathlib import Path
 
 import numpy as np
 import torch
+from pydantic import Field
 from safetensors.torch import load_file, save
 from torch import Tensor
 
 from qnlp_core.circuits.gates import Floats
 from qnlp_core.errors import TextError
 from qnlp_core.frozen import Frozen
-from qnlp_core.language.chunks import Chunk, Sentence
+from qnlp_core.language.chunks import MAX_WORDS, Chunk, Sentence
 from qnlp_core.language.reader import Reader
 from qnlp_core.language.rules import Rules
 from qnlp_core.models.bundle import PARSER, RULES, SETTINGS, WEIGHTS, Bundle, writing_bundle
@@ -30,7 +31,7 @@ _CELLS = 40_000  # sentences x chunks x (1 + chunks / 32) in one call of the hea
 class Settings(Frozen):
     ansatz: str
     head: str
-    max_words: int
+    max_words: int = Field(ge=1, le=MAX_WORDS)
     calibration: Calibration
     vocabulary: list[str]
 
@@ -46,6 +47,8 @@ class ChunkModel(Classifier):
         super().__init__(bundle)
         self.settings = settings = bundle.read(SETTINGS, Settings)
         self.calibration = settings.calibration
+        if not self.calibration.fits(len(self.classes)):
+            raise ValueError("the calibration is for another number of classes")
         self.reader = Reader(bundle.read(RULES, Rules), bundle.folder / PARSER, settings.max_words)
         self.ansatz = ANSATZE[settings.ansatz](settings.vocabulary)
         self.head = HEADS[settings.head](len(self.classes))

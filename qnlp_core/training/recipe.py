@@ -9,6 +9,7 @@ from pydantic import Field, ValidationError, model_validator
 from qnlp_core.assets import RECIPES
 from qnlp_core.errors import FileError, OptionError, first_problem
 from qnlp_core.frozen import Frozen
+from qnlp_core.language.chunks import MAX_WORDS
 
 MAX_IQP_WORDS = 5
 COUNTERFACTUALS = "counterfactuals.grammar"
@@ -73,7 +74,7 @@ class Recipe(Frozen):
     data: list[Source] = Field(min_length=1)
     ansatz: str = "weighted-tree"
     head: str = "pairs"
-    max_words: int = Field(default=14, ge=1, le=16)
+    max_words: int = Field(default=14, ge=1, le=MAX_WORDS)
     cut_below: float | None = None
     parser: str = "open"
     words: str | None = None

@@ -71,13 +71,13 @@ def test_another_cut_verifies_and_is_reported_apart(lens, verify):
 def test_a_report_verifies_until_it_is_edited(qnlp, verify, tmp_path):
     qnlp(
         "explain",
-        "Profit <b>rose</b> </script> $5.\r\nCosts fell.",
+        "Profit <b>rose</b> </script> $5.\r\nCosts fell.\r\nSales rose.",
         "--report",
         tmp_path / "r.html",
     )
     page = (tmp_path / "r.html").read_bytes().decode()
     assert "<b>rose" not in page and "<script src" not in page
-    assert "2 record(s) match" in verify(page).stdout
+    assert "3 record(s) match" in verify(page).stdout
     assert "edited" in verify(page.replace("Baseline, with", "Basis, with")).stdout
     assert (
         "another label"

@@ -5,9 +5,13 @@ import pandas as pd
 import pytest
 
 import qnlp_core
-from qnlp_core.assets import BUNDLES
+from qnlp_core.assets import BUNDLES, RECIPES
 from qnlp_core.errors import BundleError
-from qnlp_core.models.bundle import open_bundle, shipped
+from qnlp_core.language.rules import read_rules
+from qnlp_core.language.tokens import Tokeniser
+from qnlp_core.models.bundle import open_bundle, shipped, writing_bundle
+from qnlp_core.training.grammar import grammar_text
+from qnlp_core.training.recipe import Recipe, read_recipe
 from tests.samples import ROOT
 
 
@@ -92,3 +96,36 @@ def test_a_damaged_bundle_is_refused_by_name(tmp_path, name, change, message):
     (folder / name).write_bytes(change((folder / name).read_bytes()))
     with pytest.raises(BundleError, match=message):
         qnlp_core.load(folder)
+
+
+@pytest.mark.parametrize("name", ["default", "open"])
+def test_news_in_varied_wording(name):
+    cases = pd.read_csv(RECIPES / "wording.csv")
+    right = qnlp_core.load(name).predict(cases["text"])["predicted"] == cases["label"]
+    assert right.groupby(cases["label"]).mean().min() >= 0.85
+
+
+@pytest.mark.parametrize("grammar", sorted(RECIPES.glob("*.grammar")), ids=lambda path: path.name)
+def test_no_word_of_a_grammar_would_be_learned_as_a_name(grammar):
+    tokens = Tokeniser(read_rules())(grammar_text(grammar))
+    assert len(tokens) > 1000 and not [token.unknown for token in tokens if token.unknown]
+
+
+@pytest.mark.parametrize("name", ["default", "open", "paper-mean", "paper-transformer"])
+def test_a_shipped_model_was_made_by_the_shipped_recipe(name):
+    assert Recipe(**open_bundle(name).card.recipe) == read_recipe(RECIPES / f"{name}.toml")
+
+
+@pytest.mark.parametrize(
+    "change",
+    [{"max_words": 0}, {"ansatz": "newer"}, {"vocabulary": []}, {"calibration": {"offsets": [1]}}],
+    ids=str,
+)
+def test_files_that_match_their_checksums_but_make_no_model_are_refused(tmp_path, change):
+    source = open_bundle("paper-mean")
+    with writing_bundle(tmp_path / "m", "chunks", source.manifest.classes, source.card) as draft:
+        shutil.copytree(source.folder, draft, dirs_exist_ok=True)
+        settings = json.loads((draft / "model.json").read_text("utf-8"))
+        (draft / "model.json").write_text(json.dumps(settings | change))
+    with pytest.raises(BundleError, match="damaged"):
+        qnlp_core.load(tmp_path / "m")
