@@ -19,6 +19,7 @@ from qnlp_core.files.export import frame_csv
 from qnlp_core.progress import Report
 
 _UNSCROLLED = 20  # rows
+_WRAPPING_HEIGHT = 84  # pixels; in a lower row Streamlit cuts text off
 _NUMBER = " # "  # no file's column has spaces round its name
 
 
@@ -64,7 +65,7 @@ def _first_click(key: str, show: Callable[[str], Sequence[Any]]) -> Any:
     return clicks[0]
 
 
-def clickable_table(frame: pd.DataFrame, key: str, caption: str = "") -> Any:
+def clickable_table(frame: pd.DataFrame, key: str, caption: str = "", wrap: bool = False) -> Any:
     """The index of the row that was just chosen, if any. Rows are shown as their index plus one.
 
     Tab selects a table's first cell, so the column of numbers must choose nothing.
@@ -79,6 +80,7 @@ def clickable_table(frame: pd.DataFrame, key: str, caption: str = "") -> Any:
             hide_index=True,
             on_select="rerun",
             selection_mode="single-cell",
+            row_height=_WRAPPING_HEIGHT if wrap else None,
             column_config={"text": st.column_config.TextColumn(width=360)},
         )
         return [row for row, column in event.selection.cells if column != _NUMBER]

@@ -59,7 +59,7 @@ mistakes, bloch, published = st.tabs(
 sample = rows.loc[result.results.index]
 sample = sample.sample(min(len(sample), MAX_STUDIED), random_state=0)
 with mistakes:
-    if (clicked := widgets.clickable_table(result.mistakes(), "mistakes")) is not None:
+    if (clicked := widgets.clickable_table(result.mistakes(), "mistakes", wrap=True)) is not None:
         state.open_in_explain(rows["text"][clicked])
 if bloch.open:
     with bloch:
@@ -68,7 +68,7 @@ if bloch.open:
             key,
             lambda: chunk_map(picker.lens().model, rows.loc[result.results.index[:5000]]),
         )
-        across = st.radio("Across", ["x", "y"], horizontal=True)
+        across = st.radio("Across", ["y", "x"], horizontal=True)
         how = (
             "Each point is a chunk, coloured by its sentence's label (up "
             "to 5,000 rows). Click one to open it."
