@@ -1,22 +1,25 @@
-"""The two kinds of teaching, with teachers small enough to make here."""
+"""The kinds of teaching, with teachers small enough to make here."""
 
 import re
 
+import tokenizers
 import transformers
 
 from qnlp_core.language.parser import Parser
 from qnlp_core.training.parser import head_agreement, train_parser
+from qnlp_core.training.writer import Writer
 from tests.samples import TEXTS, made_up, write_csv
 
 RECIPE = """
 name = "pupil"
 schedule = {{ epochs = 2 }}
 counterfactuals = [{{ sentences = 100 }}]
-data = [{{ file = "d.csv", variations = 50 }}]
+data = [{{ file = "d.csv", variations = 50, written = 500 }}]
 
 [teacher]
 encoder = "{folder}"
 embedder = "{folder}"
+writer = "{writer}"
 stages = [{{ files = {{ "d.csv" = 1 }}, epochs = 25, learning_rate = 0.01 }}]
 """
 
@@ -39,6 +42,31 @@ def tiny_encoder(folder):
     return folder.as_posix()
 
 
+def tiny_writer(folder):
+    transformers.set_seed(0)
+    words = ["end", "?", ":", "positive", "negative", "neutral", "Sales", "rose", "fell", "again"]
+    core = tokenizers.Tokenizer(
+        tokenizers.models.WordLevel({w: at for at, w in enumerate(words)}, "?")
+    )
+    core.pre_tokenizer = tokenizers.pre_tokenizers.Whitespace()
+    transformers.PreTrainedTokenizerFast(tokenizer_object=core, eos_token="end").save_pretrained(
+        folder
+    )
+    sizes = {"n_embd": 128, "n_layer": 1, "n_head": 2, "n_positions": 128}
+    config = transformers.GPT2Config(
+        vocab_size=len(words), initializer_range=0.1, eos_token_id=0, **sizes
+    )
+    transformers.GPT2LMHeadModel(config).save_pretrained(folder)
+    return folder.as_posix()
+
+
+def test_a_writer_writes_whole_texts_of_the_class_that_is_asked_for(tmp_path):
+    texts, labels = ["Sales rose", "Sales fell again"] * 1500, ["positive", "negative"] * 1500
+    writer = Writer(tiny_writer(tmp_path), texts, labels, "cpu", lambda done, steps: None)
+    for text, label in zip(texts[:2], labels[:2], strict=True):
+        assert writer.write(label, 50, seed=0).count(text) >= 45
+
+
 def test_a_recipe_with_a_teacher_trains_and_is_set_beside_its_baselines(qnlp, tmp_path):
     rows = [
         (f"Sales {verb} on day {day}", label, ("test", "dev", "train", "train", "train")[day % 5])
@@ -47,7 +75,9 @@ def test_a_recipe_with_a_teacher_trains_and_is_set_beside_its_baselines(qnlp, tm
     ]
     rows += [(text, label, "train") for text, label in made_up(60) if label == "neutral"]
     write_csv(tmp_path / "d.csv", rows, ("text", "label", "split"))
-    (tmp_path / "r.toml").write_text(RECIPE.format(folder=tiny_encoder(tmp_path / "tiny")))
+    (tmp_path / "r.toml").write_text(
+        RECIPE.format(folder=tiny_encoder(tmp_path / "tiny"), writer=tiny_writer(tmp_path / "gpt"))
+    )
     work = "--work", tmp_path / "work"
     assert (
         "Fine-tuning"
