@@ -18,6 +18,7 @@ from qnlp_core.language.tokens import Tokeniser
 from qnlp_core.training.grammar import Grammar
 from qnlp_core.training.parser import Parsed, carry_over, head_agreement, train_parser
 from qnlp_core.training.pretrained import half_precision
+from qnlp_core.training.recipe import COUNTERFACTUALS
 
 OPEN = ["sentfin", "finance_tweets", "finentity", "english_web", "generated"]
 PHRASEBANK = ["phrasebank", "phrasebank_more"]
@@ -25,9 +26,7 @@ PHRASEBANK = ["phrasebank", "phrasebank_more"]
 
 def _texts(data: Path, name: str, split: str) -> list[str]:
     if name == "generated":
-        return [
-            text for text, _ in Grammar(RECIPES / "counterfactuals.grammar", 99).sentences(6000)
-        ]
+        return [text for text, _ in Grammar(RECIPES / COUNTERFACTUALS, 99).sentences(6000)]
     if name == "english_web":
         return [
             line

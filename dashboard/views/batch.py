@@ -50,7 +50,10 @@ if state.get("screening") is not screening:
     state.put("whole", (None, None))  # a row that was open belongs to another file
     if (examples := screening.examples()) is not None:
         state.put("examples", (screening.name, key, examples))
-screening = replace(screening, decisions=review.decisions(model.sha256))
+decided = review.decisions(model.sha256)
+screening = state.remembered(
+    "reviewed", (key, model.sha256, decided), lambda: replace(screening, decisions=decided)
+)
 
 table, queue = screening.table, screening.queue()
 first, second, third, mix = st.columns([1, 1, 1, 2], vertical_alignment="center")

@@ -29,11 +29,14 @@ def templates() -> jinja2.Environment:
     return jinja2.Environment(loader=loader, autoescape=True, undefined=jinja2.StrictUndefined)
 
 
+def on_paper(figure: go.Figure) -> go.Figure:
+    """For a white page of fixed width, where no dashboard theme applies."""
+    return figure.update_layout(template="plotly_white", width=700)
+
+
 def _embedded(figure: go.Figure) -> Markup:
-    figure.update_layout(template="plotly_white", width=700)
-    return Markup(
-        figure.to_html(full_html=False, include_plotlyjs=False, config={"displayModeBar": False})
-    )
+    config = {"displayModeBar": False}
+    return Markup(on_paper(figure).to_html(full_html=False, include_plotlyjs=False, config=config))
 
 
 def answer_view(record: Explanation) -> dict[str, Any]:

@@ -65,9 +65,9 @@ def run_shots(exact: Reading, sampling: Sampling, backend: Backend, report: Repo
         result = measure(backend, exact.subject, shots, sampling.mitigate, rng, report)
         rounds.append(shots)
         total = result if total is None else total + result
-        reading = measured(exact, total)
         if not sampling.adaptive:
             break
+        reading = measured(exact, total)
         if Draws(reading, total.errors).flip_chance() <= 1 - sampling.adaptive:
             return Run(total, rounds, settled=True)
         shots = _next_round(reading, total, sampling.shots)

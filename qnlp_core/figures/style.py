@@ -34,7 +34,7 @@ def plain(text: object, width: int = 200) -> str:
     return html.escape(short, quote=False).replace("$", "&#36;").replace("%", "&#37;")
 
 
-def chunk_label(index: int, text: str, width: int = 30) -> str:
+def chunk_label(index: int, text: str, width: int) -> str:
     return f"{index + 1}. {plain(text, width)}"
 
 
