@@ -15,6 +15,7 @@ test: .venv/.dev
 lint: .venv/.dev
 	.venv/bin/ruff check .
 	.venv/bin/ruff format --check .
+	mkdir -p .venv/packages && ln -sfn ../../dashboard .venv/packages/qnlp_dashboard
 	.venv/bin/mypy
 	.venv/bin/lint-imports
 

@@ -2,8 +2,8 @@
 
 import streamlit as st
 
-from dashboard.settings import Settings, is_loopback
-from dashboard.text import literal
+from qnlp_dashboard.settings import Settings, is_loopback
+from qnlp_dashboard.text import literal
 
 
 def _has_sign_in() -> bool:

@@ -2,10 +2,10 @@
 
 import streamlit as st
 
-from dashboard import access, picker
-from dashboard.settings import Settings
-from dashboard.text import literal
 from qnlp_core.errors import LensError
+from qnlp_dashboard import access, picker
+from qnlp_dashboard.settings import Settings
+from qnlp_dashboard.text import literal
 
 PAGES = {
     "explain": "Explain",

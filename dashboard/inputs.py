@@ -4,12 +4,12 @@ from pathlib import Path
 
 import streamlit as st
 
-from dashboard import state
-from dashboard.text import literal
 from qnlp_core.assets import examples
 from qnlp_core.files.formats import FORMATS
 from qnlp_core.files.table import Table
 from qnlp_core.lens import Lens
+from qnlp_dashboard import state
+from qnlp_dashboard.text import literal
 
 
 def sentence_box(lens: Lens, with_examples: bool = False) -> str:

@@ -3,13 +3,13 @@
 import pandas as pd
 import streamlit as st
 
-from dashboard import state, widgets
-from dashboard.access import is_private
-from dashboard.text import literal
 from qnlp_core.explain.neighbours import ExampleIndex, training_examples
 from qnlp_core.explain.reading import Reading
 from qnlp_core.figures import circuit
 from qnlp_core.language.ccg import word_table
+from qnlp_dashboard import state, widgets
+from qnlp_dashboard.access import is_private
+from qnlp_dashboard.text import literal
 
 
 def chunk_picker(reading: Reading, label: str = "Chunk") -> int:

@@ -5,17 +5,17 @@ from pathlib import Path
 import pandas as pd
 import streamlit as st
 
-from dashboard import inputs, state, widgets
-from dashboard.settings import Settings
-from dashboard.text import literal
 from qnlp_core.backends.options import Sampling
 from qnlp_core.circuits.pauli import ENTANGLEMENTS
 from qnlp_core.errors import LensError
 from qnlp_core.files.labelled import read_labelled
 from qnlp_core.files.table import Table
-from qnlp_core.kernels.design import MAX_LEVELS, Design
+from qnlp_core.kernels.design import MAX_LEVELS, KernelSettings
 from qnlp_core.kernels.lab import made_up_data, run_experiment
-from qnlp_core.kernels.rows import Rows
+from qnlp_core.kernels.rows import KernelData
+from qnlp_dashboard import inputs, state, widgets
+from qnlp_dashboard.settings import Settings
+from qnlp_dashboard.text import literal
 
 MADE_UP, UPLOAD = "Made-up financial news", "Upload a file"
 CLASSIFIERS = {
@@ -53,7 +53,7 @@ def _form() -> None:
     found = sorted(set(labelled["label"]))[:50]
     with st.form("lab"):
         first, second, third, fourth = st.columns(4)
-        design = Design.model_validate(
+        design = KernelSettings.model_validate(
             {
                 "reduction": first.selectbox(
                     "Features from", REDUCTIONS, format_func=REDUCTIONS.__getitem__
@@ -76,9 +76,9 @@ def _form() -> None:
         )
         pressed = st.form_submit_button("Train", type="primary")
     if pressed:
-        rows = Rows.of(name, labelled[labelled["label"].isin(classes)], "dev", most)
-        with widgets.progress() as report:
-            state.put("experiment", run_experiment(rows, design, Sampling(backend, 200), report))
+        rows = KernelData.of(name, labelled[labelled["label"].isin(classes)], "dev", most)
+        with widgets.progress_bar() as progress:
+            state.put("experiment", run_experiment(rows, design, Sampling(backend, 200), progress))
 
 
 def form() -> None:

@@ -8,9 +8,9 @@ import threading
 import tomllib
 from pathlib import Path
 
-from dashboard.settings import Settings, is_loopback
 from qnlp_core.errors import FileError, OptionError
 from qnlp_core.files.table import MAX_UPLOAD_BYTES
+from qnlp_dashboard.settings import Settings, is_loopback
 
 APP = Path(__file__).with_name("app.py")
 OPTIONS = {
@@ -55,7 +55,7 @@ def _check_port(host: str, port: int) -> None:
 
 def _warm_up(model: str) -> None:
     """Load the first model while the browser is still opening."""
-    from dashboard.resources import lens_for
+    from qnlp_dashboard.resources import lens_for
 
     lens_for(model)
     gc.freeze()  # else these long-lived objects put off the collection of every page's garbage

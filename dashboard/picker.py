@@ -5,13 +5,13 @@ from typing import TYPE_CHECKING
 
 import streamlit as st
 
-from dashboard import state
-from dashboard.access import is_private
-from dashboard.resources import lens_for
-from dashboard.settings import Settings
-from dashboard.text import literal
 from qnlp_core.errors import BundleError, OptionError
 from qnlp_core.models.bundle import open_bundle, portable_name, shipped
+from qnlp_dashboard import state
+from qnlp_dashboard.access import is_private
+from qnlp_dashboard.resources import lens_for
+from qnlp_dashboard.settings import Settings
+from qnlp_dashboard.text import literal
 
 if TYPE_CHECKING:
     from qnlp_core.lens import Lens

@@ -2,14 +2,14 @@
 
 import streamlit as st
 
-from dashboard import state
-from dashboard.access import signed_in_name
-from dashboard.settings import Settings
-from dashboard.text import literal
 from qnlp_core.audit.log import AuditLog, Decision
 from qnlp_core.errors import LensError
 from qnlp_core.explain.record import Explanation
 from qnlp_core.models.bundle import Bundle
+from qnlp_dashboard import state
+from qnlp_dashboard.access import signed_in_name
+from qnlp_dashboard.settings import Settings
+from qnlp_dashboard.text import literal
 
 
 def what_is_stored() -> str:

@@ -4,12 +4,12 @@ from dataclasses import replace
 
 import streamlit as st
 
-from dashboard import picker, state, widgets
-from dashboard.settings import Settings
 from qnlp_core.backends.options import NEXUS, Sampling, Spending
 from qnlp_core.explain.explainer import explain_on
 from qnlp_core.explain.reading import Reading
 from qnlp_core.studies.shots import fixed_cost
+from qnlp_dashboard import picker, state, widgets
+from qnlp_dashboard.settings import Settings
 
 _WAIT_SECONDS = 20
 
@@ -44,7 +44,7 @@ def form(reading: Reading, shown: Sampling) -> None:
         backend = sampling.open(
             Spending(cap, lambda asked, _: asked <= cost + 0.01, _WAIT_SECONDS, note)
         )
-        with widgets.progress() as report:
-            record = explain_on(reading, sampling, backend=backend, report=report)
+        with widgets.progress_bar() as progress:
+            record = explain_on(reading, sampling, backend=backend, progress=progress)
         state.put("run", ((text, reading.model.sha256), shown, record))
         st.rerun()

@@ -9,14 +9,14 @@ import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
-from dashboard import state
-from dashboard.text import figure, literal
 from qnlp_core.explain.metrics import Metrics
 from qnlp_core.explain.record import Explanation
 from qnlp_core.figures.probabilities import probability_html
 from qnlp_core.figures.style import class_colours
 from qnlp_core.files.export import frame_csv
-from qnlp_core.progress import Report
+from qnlp_core.progress import Progress
+from qnlp_dashboard import state
+from qnlp_dashboard.text import figure, literal
 
 _UNSCROLLED = 20  # rows
 _WRAPPING_HEIGHT = 84  # pixels; in a lower row Streamlit cuts text off
@@ -136,13 +136,13 @@ def metric_row(found: Metrics) -> None:
 
 
 @contextmanager
-def progress() -> Iterator[Report]:
+def progress_bar() -> Iterator[Progress]:
     place = st.empty()
 
-    def report(task: str, done: int, total: int) -> None:
+    def progress(task: str, done: int, total: int) -> None:
         place.progress(done / max(total, 1), f"{literal(task)}: {done:,} of {total:,}")
 
     try:
-        yield report
+        yield progress
     finally:
         place.empty()

@@ -2,8 +2,6 @@
 
 import streamlit as st
 
-from dashboard import inspector, picker, state, widgets
-from dashboard.text import figure, literal
 from qnlp_core.explain.attention import paper_attributions, sparsity
 from qnlp_core.explain.explainer import build_explanation
 from qnlp_core.explain.flip import MAX_EDITS, smallest_flip
@@ -15,6 +13,8 @@ from qnlp_core.figures.sentence import sentence_html
 from qnlp_core.figures.sphere import bloch_sphere
 from qnlp_core.figures.style import class_colours
 from qnlp_core.lens import Lens
+from qnlp_dashboard import inspector, picker, state, widgets
+from qnlp_dashboard.text import figure, literal
 
 
 def _side_by_side(readings: dict[str, Reading]) -> None:

@@ -17,7 +17,7 @@ from qnlp_core.explain.responses import Responses, respond_each
 from qnlp_core.language.sentences import split_sentences
 from qnlp_core.models.chunk_model import ChunkModel
 from qnlp_core.models.loading import load_model
-from qnlp_core.progress import Report, quiet
+from qnlp_core.progress import Progress, quiet
 
 if TYPE_CHECKING:
     from qnlp_core.kernels.model import KernelModel
@@ -67,13 +67,13 @@ class Lens:
         text: str,
         target: str | None = None,
         spending: Spending | None = None,
-        report: Report = quiet,
+        progress: Progress = quiet,
         **sampling: Any,
     ) -> Iterator[Explanation]:
         """One explanation for each sentence. A bad sentence is refused before any is run."""
         options, readings = Sampling(**sampling), self.read_all(self.sentences(text))
         backend = None if options.backend == EXACT else options.open(spending)
-        return (explain_on(reading, options, target, backend, report) for reading in readings)
+        return (explain_on(reading, options, target, backend, progress) for reading in readings)
 
     def intervene(self, texts: str | Iterable[str], family: str | Family) -> Responses:
         """Apply a family, by name or one of your own, to each chunk of each text in turn."""

@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 
-Report = Callable[[str, int, int], None]  # what is being done, how much is done, out of how much
+Progress = Callable[[str, int, int], None]  # what is being done, how much is done, out of how much
 
 
 def quiet(task: str, done: int, total: int) -> None:
-    """A `Report` that tells nobody."""
+    """A `Progress` that tells nobody."""

@@ -4,11 +4,11 @@ from itertools import islice
 import pandas as pd
 import streamlit as st
 
-from dashboard import review, state, widgets
-from dashboard.access import signed_in_name
-from dashboard.text import literal
 from qnlp_core.audit.export import exported
 from qnlp_core.audit.log import AuditLog
+from qnlp_dashboard import review, state, widgets
+from qnlp_dashboard.access import signed_in_name
+from qnlp_dashboard.text import literal
 
 MAX_SHOWN = 500
 # On a shared server each reviewer sees their own entries, since no visitor may see another's text.

@@ -2,8 +2,6 @@ from dataclasses import replace
 
 import streamlit as st
 
-from dashboard import inputs, picker, review, state, widgets
-from dashboard.text import literal
 from qnlp_core.audit.report import batch_report_html
 from qnlp_core.batch.screening import Filter, Screening, screen, screen_sentences
 from qnlp_core.explain.explainer import build_explanation
@@ -12,6 +10,8 @@ from qnlp_core.figures.sentence import sentence_html
 from qnlp_core.language.rules import read_rules
 from qnlp_core.language.sentences import split_sentences
 from qnlp_core.models.chunk_model import ChunkModel
+from qnlp_dashboard import inputs, picker, review, state, widgets
+from qnlp_dashboard.text import literal
 
 MAX_SHOWN = 20_000
 model = picker.classifier()
@@ -30,9 +30,9 @@ if chosen == sources[0]:
     if upload is None:
         st.stop()
     source, key = upload
-    with widgets.progress() as report:
+    with widgets.progress_bar() as progress:
         screening: Screening = state.remembered(
-            "file", (key, model.sha256), lambda: screen(source, model, report)
+            "file", (key, model.sha256), lambda: screen(source, model, progress)
         )
 else:
     key = pasted = st.text_area(

@@ -1,13 +1,13 @@
 import streamlit as st
 
-from dashboard import inputs, picker, state, widgets
-from dashboard.text import literal
 from qnlp_core.figures import evaluation as figures
 from qnlp_core.files.labelled import read_labelled
 from qnlp_core.models.evaluation import evaluate
 from qnlp_core.studies import paper
 from qnlp_core.studies.readings import chunk_map
 from qnlp_core.studies.tables import Tables, as_csv, as_markdown
+from qnlp_dashboard import inputs, picker, state, widgets
+from qnlp_dashboard.text import literal
 
 MAX_STUDIED = 1000
 model = picker.classifier()
@@ -77,7 +77,7 @@ if bloch.open:
         if (clicked := widgets.clickable_chart(drawn, "map", how, chunks)) is not None:
             state.open_in_explain(rows["text"][clicked])
 if published.open:
-    with published, widgets.progress() as report:
+    with published, widgets.progress_bar() as progress:
         st.caption(
             f"Ours are on {len(sample):,} of your rows. The published figures are on the "
             "paper's own split of PhraseBank."
@@ -89,7 +89,7 @@ if published.open:
         models = [each for each in models if each.classes == model.classes]
         dev = labelled[labelled["split"] == "dev"]
         found = state.remembered(
-            "paper", key, lambda: paper.paper_tables(models, sample, dev, report)
+            "paper", key, lambda: paper.paper_tables(models, sample, dev, progress)
         )
         tables |= found
         for title, frame in found.items():

@@ -1,8 +1,6 @@
 import pandas as pd
 import streamlit as st
 
-from dashboard import inputs, inspector, picker, review, state, widgets
-from dashboard.text import literal
 from qnlp_core.audit.report import report_html
 from qnlp_core.explain.explainer import build_explanation
 from qnlp_core.figures import explanation as figures
@@ -10,6 +8,8 @@ from qnlp_core.figures.explanation import HOW_TO_READ
 from qnlp_core.figures.sentence import sentence_html
 from qnlp_core.figures.sphere import bloch_sphere
 from qnlp_core.language.ccg import word_table
+from qnlp_dashboard import inputs, inspector, picker, review, state, widgets
+from qnlp_dashboard.text import literal
 
 lens = picker.lens()
 text = inputs.sentence_box(lens, with_examples=True)

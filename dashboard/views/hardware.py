@@ -2,7 +2,6 @@ from dataclasses import replace
 
 import streamlit as st
 
-from dashboard import inputs, inspector, picker, state, submit, widgets
 from qnlp_core.backends.export import EXPORTS, export_programs
 from qnlp_core.backends.options import DEVICES, MAX_NOISE, Sampling
 from qnlp_core.backends.packing import compiled_circuit
@@ -13,6 +12,7 @@ from qnlp_core.figures.hardware import convergence
 from qnlp_core.figures.sphere import bloch_sphere
 from qnlp_core.figures.style import class_colours
 from qnlp_core.studies.shots import device_costs, measured_chunks, settling
+from qnlp_dashboard import inputs, inspector, picker, state, submit, widgets
 
 lens = picker.lens()
 st.caption(
@@ -55,8 +55,8 @@ if start or (kind == "Ideal shots" and state.get("run", (None, None))[:2] != (su
     cancel.button(
         "Cancel"
     )  # any click starts the page again, which ends the run at its next report
-    with widgets.progress() as report:
-        state.put("run", (subject, sampling, explain_on(reading, sampling, report=report)))
+    with widgets.progress_bar() as progress:
+        state.put("run", (subject, sampling, explain_on(reading, sampling, progress=progress)))
     cancel.empty()
 
 run = state.get("run")

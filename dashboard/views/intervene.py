@@ -1,12 +1,12 @@
 import pandas as pd
 import streamlit as st
 
-from dashboard import inputs, picker, state, widgets, workbench
 from qnlp_core.explain.interventions import FAMILIES
 from qnlp_core.explain.responses import intervened, metrics_table, respond_around
 from qnlp_core.figures import responses as figures
 from qnlp_core.figures.probabilities import probability_html
 from qnlp_core.figures.sphere import sphere
+from qnlp_dashboard import inputs, picker, state, widgets, workbench
 
 lens = picker.lens()
 st.caption("Change one thing, and see whether the verdict moves as the explanation said it would.")

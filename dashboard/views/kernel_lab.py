@@ -1,8 +1,5 @@
 import streamlit as st
 
-from dashboard import lab_form, picker, state, widgets
-from dashboard.resources import lens_for
-from dashboard.text import literal
 from qnlp_core.circuits.tket import to_tket
 from qnlp_core.figures.circuit import HOW_TO_READ, circuit_figure
 from qnlp_core.figures.kernel import decision_boundary, kernel_heat_map
@@ -13,6 +10,9 @@ from qnlp_core.figures.style import class_colours
 from qnlp_core.kernels.model import KernelModel
 from qnlp_core.models.bundle import open_bundle
 from qnlp_core.studies.tables import score_table
+from qnlp_dashboard import lab_form, picker, state, widgets
+from qnlp_dashboard.resources import lens_for
+from qnlp_dashboard.text import literal
 
 OWN = "the one trained here"
 EXAMPLES = {"kernel-bn": "গানটি অসাধারণ, খুব ভালো লাগলো"}

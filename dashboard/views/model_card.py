@@ -1,10 +1,10 @@
 import pandas as pd
 import streamlit as st
 
-from dashboard import picker, widgets
-from dashboard.text import literal
 from qnlp_core.models.bundle import open_bundle
 from qnlp_core.studies.tables import score_table
+from qnlp_dashboard import picker, widgets
+from qnlp_dashboard.text import literal
 
 bundle = open_bundle(picker.chosen())
 card = bundle.card

@@ -1,7 +1,5 @@
 import streamlit as st
 
-from dashboard import inputs, picker, state, widgets
-from dashboard.text import literal
 from qnlp_core.audit.records import parse_stored
 from qnlp_core.audit.verify import verify_record
 from qnlp_core.explain.explainer import build_explanation
@@ -9,6 +7,8 @@ from qnlp_core.explain.flip import smallest_flip
 from qnlp_core.figures.explanation import waterfall
 from qnlp_core.figures.sentence import sentence_html
 from qnlp_core.figures.sphere import bloch_sphere
+from qnlp_dashboard import inputs, picker, state, widgets
+from qnlp_dashboard.text import literal
 
 STEPS = [
     "A sentence is cut into parts",

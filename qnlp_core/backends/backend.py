@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from qnlp_core.circuits.gates import Circuit, Floats
-from qnlp_core.progress import Report
+from qnlp_core.progress import Progress
 
 Counts = NDArray[np.int64]
 
@@ -40,14 +40,16 @@ class Backend(ABC):
 
     @abstractmethod
     def run(
-        self, requests: Sequence[Request], rng: np.random.Generator, report: Report
+        self, requests: Sequence[Request], rng: np.random.Generator, progress: Progress
     ) -> Tally: ...
 
 
 class ShotBackend(Backend):
     """Shots drawn from the exact state."""
 
-    def run(self, requests: Sequence[Request], rng: np.random.Generator, report: Report) -> Tally:
+    def run(
+        self, requests: Sequence[Request], rng: np.random.Generator, progress: Progress
+    ) -> Tally:
         chances = [np.append(request.exact.clip(0), 0) for request in requests]
         counts = [
             rng.multinomial(request.shots, chance / max(1, chance.sum() + 1e-15))[:-1]

@@ -12,7 +12,7 @@ from pytket_pecos import Emulator as Pecos
 from qnlp_core.backends.backend import Backend, Counts, Request, Tally
 from qnlp_core.backends.devices import device
 from qnlp_core.backends.packing import Program, compile_requests
-from qnlp_core.progress import Report
+from qnlp_core.progress import Progress
 
 
 class Emulator(Backend):
@@ -38,15 +38,17 @@ class Emulator(Backend):
         )
         return emulator.run(shots).to_readouts()
 
-    def run(self, requests: Sequence[Request], rng: np.random.Generator, report: Report) -> Tally:
+    def run(
+        self, requests: Sequence[Request], rng: np.random.Generator, progress: Progress
+    ) -> Tally:
         found: list[Counts] = []
         for request, native in zip(requests, compile_requests(requests), strict=True):
-            report("Emulating", len(found), len(requests))
+            progress("Emulating", len(found), len(requests))
             program = Program([0], [native], request.shots)
             circuit, counts = program.circuit(fresh_qubits=0), []
             for done in range(0, request.shots, self._device.max_shots):
                 shots = min(self._device.max_shots, request.shots - done)
                 counts += program.counts(self.readouts(circuit, shots, int(rng.integers(1, 2**31))))
             found.append(np.sum(counts, axis=0))
-        report("Emulating", len(found), len(requests))
+        progress("Emulating", len(found), len(requests))
         return Tally.as_asked(found, requests)

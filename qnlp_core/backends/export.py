@@ -11,7 +11,7 @@ from pytket.qasm import circuit_to_qasm_str
 
 from qnlp_core.backends.devices import device
 from qnlp_core.backends.packing import MAX_PROGRAMS, plan, register_name, resources
-from qnlp_core.backends.tomography import Subject
+from qnlp_core.backends.tomography import SentenceCircuits
 from qnlp_core.errors import OptionError
 
 
@@ -68,7 +68,10 @@ class Export:
 
 
 def export_programs(
-    sentences: Sequence[tuple[Subject, Sequence[str]]], shots: int, device_name: str, kind: str
+    sentences: Sequence[tuple[SentenceCircuits, Sequence[str]]],
+    shots: int,
+    device_name: str,
+    kind: str,
 ) -> Export:
     """Each sentence comes as its circuits and their names."""
     if kind not in EXPORTS:

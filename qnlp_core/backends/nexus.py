@@ -17,7 +17,7 @@ from qnlp_core.backends.options import Sampling, Spending
 from qnlp_core.backends.packing import MAX_PROGRAMS, Program, plan
 from qnlp_core.errors import BackendError, OptionError
 from qnlp_core.files.home import own_folder
-from qnlp_core.progress import Report
+from qnlp_core.progress import Progress
 
 _AGAIN = "To submit it afresh, give another seed."
 
@@ -108,11 +108,13 @@ class NexusBackend(Backend):
                 parts[member].append(counts)
         return job.updated(counts=[np.sum(counts, axis=0).tolist() for counts in parts])
 
-    def run(self, requests: Sequence[Request], rng: np.random.Generator, report: Report) -> Tally:
+    def run(
+        self, requests: Sequence[Request], rng: np.random.Generator, progress: Progress
+    ) -> Tally:
         programs = plan(requests, self._device)
         job = self._submitted(self._key(requests, rng), programs)
         if job.counts is None:
-            report(f"Waiting for job {job.key}", 0, 1)
+            progress(f"Waiting for job {job.key}", 0, 1)
             job = self._collect(job, programs, len(requests))
         taken = [sum(p.shots for p in programs if at in p.members) for at in range(len(requests))]
         return Tally(np.array(job.counts), taken)

@@ -7,13 +7,13 @@ import numpy as np
 
 from qnlp_core.backends.backend import Backend, Counts, Request
 from qnlp_core.circuits.gates import Circuit, Floats
-from qnlp_core.progress import Report
+from qnlp_core.progress import Progress
 
 AXES = "xyz"
 
 
 @dataclass(frozen=True)
-class Subject:
+class SentenceCircuits:
     """Circuits with one output each, and their exact answers."""
 
     circuits: Sequence[Circuit]
@@ -74,13 +74,13 @@ class Measurement:
 
 def measure(
     backend: Backend,
-    subject: Subject,
+    subject: SentenceCircuits,
     shots: Counts,
     mitigate: bool,
     rng: np.random.Generator,
-    report: Report,
+    progress: Progress,
 ) -> Measurement:
     requests = subject.requests(shots)
     counts, taken = np.zeros((*shots.shape, 2), dtype=np.int64), np.zeros_like(shots)
-    counts[shots > 0], taken[shots > 0] = backend.run(requests, rng, report)
+    counts[shots > 0], taken[shots > 0] = backend.run(requests, rng, progress)
     return Measurement(counts, taken, backend.readout_error if mitigate else (0.0, 0.0))

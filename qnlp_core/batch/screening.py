@@ -16,7 +16,7 @@ from qnlp_core.files.table import LABEL_NAMES, Table
 from qnlp_core.models.classifier import Classifier
 from qnlp_core.models.drift import drift, profile
 from qnlp_core.models.results import Verdict
-from qnlp_core.progress import Report, quiet
+from qnlp_core.progress import Progress, quiet
 
 _UNDECIDED = Decision("", "", "", "")
 
@@ -92,7 +92,7 @@ class Screening:
         return pd.DataFrame({"text": self.texts, "label": self.labels})[self.labels != ""]
 
 
-def screen(table: Table, model: Classifier, report: Report = quiet) -> Screening:
+def screen(table: Table, model: Classifier, progress: Progress = quiet) -> Screening:
     column, total = table.text_column(), sum(1 for _ in table)
     if not total:
         raise FileError(f"{table.path.name} has a header but no rows.")
@@ -101,7 +101,7 @@ def screen(table: Table, model: Classifier, report: Report = quiet) -> Screening
     for block in blocks(table):
         verdicts += (judged := judge_rows(model, block, column))
         rows += output_rows(block, judged, model.classes)
-        report("Screening", len(rows), total)
+        progress("Screening", len(rows), total)
     frame = pd.DataFrame(rows, columns=output_columns(table, model.classes, *Decision._fields))
     label = table.find(LABEL_NAMES)
     labels = None if label is None else frame.iloc[:, label].map(class_name)

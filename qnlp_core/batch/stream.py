@@ -17,7 +17,7 @@ from qnlp_core.files.atomic import write_text
 from qnlp_core.files.export import csv_bytes
 from qnlp_core.files.table import Table
 from qnlp_core.models.bundle import open_bundle, portable_name
-from qnlp_core.progress import Report, quiet
+from qnlp_core.progress import Progress, quiet
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ class Prediction:
             portable_name(self.model), bundle.manifest.sha256, self.device, self.table.text_column()
         )
 
-    def pieces(self, report: Report = quiet, done: int = 0) -> Iterator[tuple[int, bytes]]:
+    def pieces(self, progress: Progress = quiet, done: int = 0) -> Iterator[tuple[int, bytes]]:
         """The CSV, piece by piece, each with the number of rows so far. It starts after `done`."""
         scorer = self._scorer
         total = sum(1 for _ in self.table)  # a damaged file is found now, before any output
@@ -47,7 +47,7 @@ class Prediction:
             done += count
             yield done, header + piece
             header = b""
-            report("Predicting", done, total)
+            progress("Predicting", done, total)
         if header:
             yield done, header
 
@@ -56,7 +56,7 @@ class Prediction:
             content = hashlib.file_digest(source, "sha256").hexdigest()
         return f"{content} {self._scorer.sha256} {self.table.text_column()}"
 
-    def write(self, output: Path, report: Report = quiet) -> None:
+    def write(self, output: Path, progress: Progress = quiet) -> None:
         """The file appears only once it is whole. Until then `.partial` files hold the work."""
         if output.exists() and output.samefile(self.table.path):
             raise FileError("The output would overwrite the input. Choose another file.")
@@ -73,7 +73,7 @@ class Prediction:
                 rows, size = (saved["rows"], saved["bytes"]) if usable else (0, 0)
                 with partial.open("ab") as draft:
                     draft.truncate(size)
-                    for done, piece in self.pieces(report, rows):
+                    for done, piece in self.pieces(progress, rows):
                         size += draft.write(piece)
                         draft.flush()
                         os.fsync(draft.fileno())

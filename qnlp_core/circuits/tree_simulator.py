@@ -32,7 +32,7 @@ class Forest:
     roots: Indices  # by chunk
 
 
-def plant(chunks: Sequence[Chunk]) -> Forest:
+def flatten_trees(chunks: Sequence[Chunk]) -> Forest:
     rows: list[tuple[int, int, int]] = []
     roots, first = [], 0
     for chunk in chunks:

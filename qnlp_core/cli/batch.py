@@ -29,12 +29,12 @@ def predict(
     from qnlp_core.files.table import Table
 
     prediction = Prediction(Table(file, text_column=text_column), model, device, workers, scheduler)
-    with terminal.progress() as report:
+    with terminal.progress_bar() as progress:
         if output:
-            prediction.write(output, report)
+            prediction.write(output, progress)
             tell(f"Wrote {output}.")
         else:
-            sys.stdout.buffer.writelines(piece for _, piece in prediction.pieces(report))
+            sys.stdout.buffer.writelines(piece for _, piece in prediction.pieces(progress))
 
 
 def evaluate(

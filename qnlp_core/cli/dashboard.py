@@ -29,9 +29,9 @@ def dashboard(
     browser: Annotated[bool, Option(help="Open a browser.")] = True,
 ) -> None:
     """Open the dashboard."""
-    from dashboard.launch import launch
-    from dashboard.settings import Settings
     from qnlp_core.models.bundle import portable_name
+    from qnlp_dashboard.launch import launch
+    from qnlp_dashboard.settings import Settings
 
     bundles, files = (
         [portable_name(name) for name in model or []],

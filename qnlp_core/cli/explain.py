@@ -9,7 +9,7 @@ from typer import Option
 
 from qnlp_core.backends.options import EXACT, FREE, NEXUS, Sampling, Spending
 from qnlp_core.cli.reading import read_text
-from qnlp_core.cli.terminal import AsJson, Model, Text, progress, show, tell
+from qnlp_core.cli.terminal import AsJson, Model, Text, progress_bar, show, tell
 from qnlp_core.errors import OptionError
 
 if TYPE_CHECKING:
@@ -68,7 +68,7 @@ def run_explain(
         from qnlp_core.cli.kernel import explain_kernel
 
         return explain_kernel(lens, note, as_json, report)
-    with progress() as bar:
+    with progress_bar() as bar:
         for record in lens.explain_each(
             note["text"], note["target"], spending, bar, **note["sampling"]
         ):

@@ -8,7 +8,7 @@ from typer import Argument, Option
 
 from qnlp_core.backends.options import EXACT, Sampling
 from qnlp_core.cli.studies import Data, Output, emit
-from qnlp_core.cli.terminal import LabelColumn, TextColumn, progress, show, show_table, tell
+from qnlp_core.cli.terminal import LabelColumn, TextColumn, progress_bar, show, show_table, tell
 from qnlp_core.errors import OptionError, first_problem
 
 if TYPE_CHECKING:
@@ -67,8 +67,8 @@ def train(
 
     from qnlp_core.files.labelled import class_name, read_labelled
     from qnlp_core.files.table import Table
-    from qnlp_core.kernels.design import Design
-    from qnlp_core.kernels.rows import Rows
+    from qnlp_core.kernels.design import KernelSettings
+    from qnlp_core.kernels.rows import KernelData
     from qnlp_core.models.card import Card, Credit
 
     settings = {
@@ -81,13 +81,13 @@ def train(
         **({} if bandwidth is None else {"bandwidth": bandwidth}),
     }
     try:
-        design, sampling = Design.model_validate(settings), Sampling(backend, shots, seed)
+        design, sampling = KernelSettings.model_validate(settings), Sampling(backend, shots, seed)
     except ValidationError as error:
         raise OptionError(f"{first_problem(error)}.") from error
     labelled = read_labelled(Table(file, text_column=text_column), label_column=label_column)
     if classes:
         labelled = labelled[labelled["label"].isin(map(class_name, classes.split(",")))]
-    chosen = Rows.of(file.name, labelled, split, rows)
+    chosen = KernelData.of(file.name, labelled, split, rows)
     design.check_size(len(chosen.train), sampling)
 
     from qnlp_core.kernels.training import train_kernel_model
@@ -104,8 +104,8 @@ def train(
     )
     if "-NC" in licence:
         card = card.model_copy(update={"terms": f"Non-commercial use only ({licence})."})
-    with progress() as report:
-        model = train_kernel_model(chosen, design, output, card, sampling, report)
+    with progress_bar() as progress:
+        model = train_kernel_model(chosen, design, output, card, sampling, progress)
     show_table(score_table({model.name: model.card.scores, **model.card.baselines}))
     tell(f"Wrote {output}. Use it with --model.")
 
@@ -129,8 +129,8 @@ def reproduce(
         name: read_labelled(Table(data / file)).query("label != 'neutral'")
         for name, file in files.items()
     }
-    with progress() as report:
+    with progress_bar() as progress:
         tables = kernel_tables(
-            frames, ["paper", "full"] if size == "both" else [size], seeds, report
+            frames, ["paper", "full"] if size == "both" else [size], seeds, progress
         )
     emit(tables, output)

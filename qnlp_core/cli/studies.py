@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from typer import Argument, Option
 
-from qnlp_core.cli.terminal import Model, progress, show, tell
+from qnlp_core.cli.terminal import Model, progress_bar, show, tell
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -60,8 +60,8 @@ def paper(
 
     models = [load_chunk_model(name) for name in dict.fromkeys([*PAPER_MODELS, model])]
     dev = read_labelled(Table(file), classes=models[0].classes).query("split == 'dev'")
-    with progress() as report:
-        tables = paper_tables(models, _rows(file, split), dev, report)
+    with progress_bar() as progress:
+        tables = paper_tables(models, _rows(file, split), dev, progress)
     emit(tables, output)
 
 
@@ -72,8 +72,8 @@ def faithfulness(
     """DC, PR and MVR for every family, deletion tests, and invariance."""
     from qnlp_core.studies.faithfulness import faithfulness_tables
 
-    with progress() as report:
-        tables = faithfulness_tables(_readings(model, file, split), report)
+    with progress_bar() as progress:
+        tables = faithfulness_tables(_readings(model, file, split), progress)
     emit(tables, output)
 
 
@@ -85,8 +85,8 @@ def hardware(
     from qnlp_core.studies.hardware import hardware_tables
 
     ours, papers = (_readings(name, file, split) for name in (model, "paper-transformer"))
-    with progress() as report:
-        tables = hardware_tables(ours, papers, report)
+    with progress_bar() as progress:
+        tables = hardware_tables(ours, papers, progress)
     emit(tables, output)
 
 
@@ -108,8 +108,8 @@ def baselines(
     from qnlp_core.training.recipe import Recipe
 
     loaded = load_chunk_model(model)
-    with progress() as report:
-        found = baseline_scores(Recipe.model_validate(loaded.card.recipe), data, work, report)
+    with progress_bar() as progress:
+        found = baseline_scores(Recipe.model_validate(loaded.card.recipe), data, work, progress)
     files = [score.data for score in next(iter(found.values()))]
     ours = [evaluate(loaded, _rows(data / name, "test")).score(name, "test") for name in files]
     emit(

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from qnlp_core.progress import Report
+from qnlp_core.progress import Progress
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -38,7 +38,7 @@ def show_table(frame: "pd.DataFrame") -> None:
 
 
 @contextmanager
-def progress() -> Iterator[Report]:
+def progress_bar() -> Iterator[Progress]:
     """A bar on a terminal; elsewhere a line for each tenth of a long task."""
     from rich.console import Console
     from rich.progress import Progress
@@ -47,7 +47,7 @@ def progress() -> Iterator[Report]:
     bar = Progress(console=console, transient=True, redirect_stdout=False)
     row = bar.add_task("", total=None)
 
-    def report(task: str, done: int, total: int) -> None:
+    def progress(task: str, done: int, total: int) -> None:
         nonlocal last
         if console.is_terminal:
             bar.update(row, description=task, completed=done, total=total)
@@ -57,7 +57,7 @@ def progress() -> Iterator[Report]:
             last = now
 
     try:
-        yield report
+        yield progress
     finally:
         if console.is_terminal:
             bar.stop()

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from qnlp_core.cli.terminal import Device, LabelColumn, TextColumn, progress, show, tell
+from qnlp_core.cli.terminal import Device, LabelColumn, TextColumn, progress_bar, show, tell
 
 
 def train(
@@ -35,8 +35,8 @@ def train(
     from qnlp_core.models.loading import check_device
     from qnlp_core.training import train as training
 
-    with progress() as report:
-        model = training.train(recipe, output, data or folder, work, check_device(device), report)
+    with progress_bar() as progress:
+        model = training.train(recipe, output, data or folder, work, check_device(device), progress)
     for score in model.card.scores:
         show(
             f"{score.data} {score.split}: accuracy {score.accuracy:.3f}, macro-F1 "

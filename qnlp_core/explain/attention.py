@@ -12,9 +12,9 @@ from qnlp_core.explain.reading import Reading
 
 def attention_attribution(reading: Reading, target: int) -> Floats:
     """a_t = alpha_t <r_t, u>, split by axis: shape (chunks, 3), whose rows sum to a_t."""
-    head, evidence = reading.model.head, reading.evidence
+    head, head_input = reading.model.head, reading.head_input
     return (
-        (head.attention(evidence)[0, :, None] * evidence.bloch[0] * head.readout(target))
+        (head.attention(head_input)[0, :, None] * head_input.bloch[0] * head.readout(target))
         .cpu()
         .numpy()
     )
@@ -45,12 +45,12 @@ def channels(reading: Reading, target: int) -> dict[str, Floats]:
     The Bloch vector goes to 0, the type embedding to the mean, and the type gate to 0. The last two
     exist only in a head with a type gate.
     """
-    evidence = reading.evidence
-    keep = 1 - torch.eye(len(reading.bloch)).to(evidence.bloch)
-    variants = {"bloch": evidence.varied(bloch=evidence.bloch * keep[..., None])}
+    head_input = reading.head_input
+    keep = 1 - torch.eye(len(reading.bloch)).to(head_input.bloch)
+    variants = {"bloch": head_input.varied(bloch=head_input.bloch * keep[..., None])}
     if reading.model.head.has_type_gate:
-        variants["ccg"] = evidence.varied(types=evidence.types.where(keep > 0, -1))
-        variants["gate"] = evidence.varied(gate=keep)
+        variants["ccg"] = head_input.varied(types=head_input.types.where(keep > 0, -1))
+        variants["gate"] = head_input.varied(gate=keep)
     return {
         name: reading.scores[target] - reading.model.scores(variant)[:, target].cpu().numpy()
         for name, variant in variants.items()

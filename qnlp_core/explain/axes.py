@@ -5,7 +5,7 @@ import torch
 from qnlp_core.circuits.gates import Floats
 from qnlp_core.frozen import Frozen
 from qnlp_core.models.chunk_model import ChunkModel
-from qnlp_core.models.head import Evidence
+from qnlp_core.models.head import HeadInput
 
 
 class AxisAblation(Frozen):
@@ -28,11 +28,11 @@ def suff_gap(whole: Floats, axis_alone: Floats) -> float:
     return max(0.0, whole.max() - axis_alone.max())
 
 
-def ablate_axes(model: ChunkModel, evidence: Evidence) -> dict[str, AxisAblation]:
-    alone = torch.eye(3).to(evidence.bloch)
+def ablate_axes(model: ChunkModel, head_input: HeadInput) -> dict[str, AxisAblation]:
+    alone = torch.eye(3).to(head_input.bloch)
     masks = torch.cat([torch.ones_like(alone[:1]), 1 - alone, alone])
     whole, *masked = (
-        model.calibration.scores(model.head.masked(evidence, masks)).softmax(1).cpu().numpy()
+        model.calibration.scores(model.head.masked(head_input, masks)).softmax(1).cpu().numpy()
     )
     decide = model.calibration.decide
     label = decide(whole)

@@ -15,7 +15,7 @@ from qnlp_core.explain.responses import Case, respond
 from qnlp_core.explain.sampling import cost, measured, run_shots
 from qnlp_core.explain.uncertainty import uncertainty
 from qnlp_core.language.reader import READER_VERSION
-from qnlp_core.progress import Report, quiet
+from qnlp_core.progress import Progress, quiet
 
 MAX_CURVES = 8
 FLIP_RISK = 0.025  # one end of a 95% interval
@@ -96,12 +96,12 @@ def build_explanation(
         review_reasons=doubts,
         reason=_reason(reading),
         confidence=confidence(reading.probabilities),
-        score=record.Score(
+        score=record.TargetScore(
             target=model.classes[at], value=reading.scores[at], baseline=reading.shares.baseline[at]
         ),
         chunks=_chunks(reading, at),
         unknown_words=list(dict.fromkeys(unknown)),
-        axes=ablate_axes(model, reading.evidence),
+        axes=ablate_axes(model, reading.head_input),
         interventions={BlochScale.name: _scaling(reading, at)},
         measurement=shots,
         bloch_errors=None if errors is None else errors.tolist(),
@@ -114,14 +114,14 @@ def explain_on(
     sampling: Sampling,
     target: str | None = None,
     backend: Backend | None = None,
-    report: Report = quiet,
+    progress: Progress = quiet,
 ) -> Explanation:
     """Run the circuits as `sampling` says. Pass `backend` to keep one spending cap over several."""
     # Whatever can refuse the request does so here, before any shot is paid for.
     explanation = build_explanation(exact, target)
     if sampling.backend == EXACT:
         return explanation
-    run = run_shots(exact, sampling, backend or sampling.open(), report)
+    run = run_shots(exact, sampling, backend or sampling.open(), progress)
     shots = ShotRecord(
         seed=sampling.seed,
         noise=sampling.noise,

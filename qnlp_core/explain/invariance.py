@@ -19,9 +19,9 @@ _CURRENCY = re.compile(r"(?i)\b(?:euros?|eur|usd|us\$|sek|gbp|rs)(?![a-z])|[$€
 
 def no_influence(reading: Reading) -> float:
     """The most that any score moves when a masked chunk's vector is reversed. It should be 0."""
-    evidence, most = reading.evidence, 0.0
+    head_input, most = reading.head_input, 0.0
     for chunk in range(len(reading.bloch)):
-        masked = replace(evidence, present=scaled(evidence.present, (chunk,), 0))
+        masked = replace(head_input, present=scaled(head_input.present, (chunk,), 0))
         turned = replace(masked, bloch=scaled(masked.bloch, (chunk,), -1))
         most = max(
             most, float((reading.model.scores(masked) - reading.model.scores(turned)).abs().max())

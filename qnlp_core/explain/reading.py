@@ -6,13 +6,13 @@ from functools import cached_property
 import pandas as pd
 import torch
 
-from qnlp_core.backends.tomography import Subject
+from qnlp_core.backends.tomography import SentenceCircuits
 from qnlp_core.circuits.gates import Floats
 from qnlp_core.errors import OptionError
 from qnlp_core.explain.shapley import Shares, chunk_shares, strongest
 from qnlp_core.language.chunks import Sentence
 from qnlp_core.models.chunk_model import ChunkModel
-from qnlp_core.models.head import Evidence
+from qnlp_core.models.head import HeadInput
 from qnlp_core.models.network import Layout
 
 
@@ -36,14 +36,14 @@ class Reading:
         return cls(model, sentence, bloch.cpu().numpy(), kept.cpu().numpy())
 
     @cached_property
-    def evidence(self) -> Evidence:
-        return Layout.of([self.sentence]).evidence(
+    def head_input(self) -> HeadInput:
+        return Layout.of([self.sentence]).head_input(
             next(self.model.head.parameters()).new_tensor(self.bloch)
         )
 
     @cached_property
     def scores(self) -> Floats:
-        return self.model.scores(self.evidence)[0].cpu().numpy()
+        return self.model.scores(self.head_input)[0].cpu().numpy()
 
     @cached_property
     def probabilities(self) -> Floats:
@@ -55,13 +55,13 @@ class Reading:
 
     @cached_property
     def shares(self) -> Shares:
-        return chunk_shares(self.model, self.evidence)
+        return chunk_shares(self.model, self.head_input)
 
     @cached_property
-    def subject(self) -> Subject:
+    def subject(self) -> SentenceCircuits:
         """Its circuits, for a backend to run."""
         circuits = [self.model.ansatz.circuit(chunk) for chunk in self.sentence.chunks]
-        return Subject(circuits, self.bloch, self.kept)
+        return SentenceCircuits(circuits, self.bloch, self.kept)
 
     @property
     def texts(self) -> list[str]:
@@ -84,7 +84,7 @@ class Reading:
 
     def scores_with(self, bloch: Floats) -> Floats:
         """The scores under other vectors, from shape (variants, chunks, 3)."""
-        varied = self.evidence.varied(bloch=self.evidence.bloch.new_tensor(bloch))
+        varied = self.head_input.varied(bloch=self.head_input.bloch.new_tensor(bloch))
         return self.model.scores(varied).cpu().numpy()
 
     def strongest(self, target: int, count: int) -> list[int]:

@@ -23,7 +23,7 @@ class ModelId(Frozen):
     sha256: str
 
 
-class Score(Frozen):
+class TargetScore(Frozen):
     target: str
     value: float
     baseline: float
@@ -110,7 +110,7 @@ class Explanation(Frozen):
     review_reasons: list[str]
     reason: str
     confidence: Confidence
-    score: Score
+    score: TargetScore
     chunks: list[ChunkRecord] = Field(min_length=1)
     unknown_words: list[str]
     axes: dict[str, AxisAblation]

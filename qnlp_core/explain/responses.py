@@ -12,7 +12,7 @@ from qnlp_core.explain.interventions.family import Chunks, Family
 from qnlp_core.explain.metrics import Metrics, metrics, violations
 from qnlp_core.explain.reading import Reading, softmax
 from qnlp_core.language.chunks import Sentence
-from qnlp_core.models.head import Evidence
+from qnlp_core.models.head import HeadInput
 from qnlp_core.models.polarity import class_polarity
 from qnlp_core.models.scoring import interval, resamples
 
@@ -94,7 +94,7 @@ def contrast(family: Family, case: Case) -> Floats:
     )
 
 
-def _scores(variants: Sequence[tuple[Reading, Evidence | str]]) -> Floats:
+def _scores(variants: Sequence[tuple[Reading, HeadInput | str]]) -> Floats:
     """All texts are parsed together, and all evidence of one length goes to the head together."""
     model = variants[0][0].model
     scores = np.empty((len(variants), len(model.classes)))
@@ -104,13 +104,13 @@ def _scores(variants: Sequence[tuple[Reading, Evidence | str]]) -> Floats:
     scores[list(sentences)] = model.sentence_scores(list(sentences.values()))
     for at in read.keys() - sentences.keys():  # no words are left
         scores[at] = variants[at][0].shares.baseline
-    by_length: dict[int, dict[int, Evidence]] = {}
+    by_length: dict[int, dict[int, HeadInput]] = {}
     for at, (_, variant) in enumerate(variants):
-        if isinstance(variant, Evidence):
+        if isinstance(variant, HeadInput):
             by_length.setdefault(variant.types.shape[1], {})[at] = variant
     for group in by_length.values():
-        fields = zip(*(vars(evidence).values() for evidence in group.values()), strict=True)
-        scores[list(group)] = model.scores(Evidence(*map(torch.cat, fields))).cpu().numpy()
+        fields = zip(*(vars(head_input).values() for head_input in group.values()), strict=True)
+        scores[list(group)] = model.scores(HeadInput(*map(torch.cat, fields))).cpu().numpy()
     return scores
 
 
@@ -176,7 +176,7 @@ def intervened(
     family: Family, reading: Reading, chunks: Chunks, strength: float
 ) -> tuple[Reading, Floats]:
     """What is left of the sentence after one intervention, and its probabilities."""
-    variant = family.apply(reading, chunks, strength) if strength and chunks else reading.evidence
+    variant = family.apply(reading, chunks, strength) if strength and chunks else reading.head_input
     if isinstance(variant, str):
         after = Reading.exact(reading.model, reading.model.reader.read(variant))
         return after, after.probabilities

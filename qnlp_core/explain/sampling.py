@@ -11,7 +11,7 @@ from qnlp_core.backends.tomography import Measurement, measure
 from qnlp_core.circuits.gates import Floats
 from qnlp_core.explain.reading import Reading
 from qnlp_core.explain.uncertainty import Draws
-from qnlp_core.progress import Report, quiet
+from qnlp_core.progress import Progress, quiet
 
 PILOT = 40  # kept shots for each chunk and basis in the first round
 GROWTH = 2.5  # of the whole spend, from round to round
@@ -54,7 +54,9 @@ def _next_round(reading: Reading, so_far: Measurement, most: int) -> Counts:
     return (wanted - so_far.shots).clip(0).astype(np.int64)
 
 
-def run_shots(exact: Reading, sampling: Sampling, backend: Backend, report: Report = quiet) -> Run:
+def run_shots(
+    exact: Reading, sampling: Sampling, backend: Backend, progress: Progress = quiet
+) -> Run:
     """Adaptive rounds see only what was measured, and the share that post-selection keeps."""
     rng = np.random.default_rng(sampling.seed)
     shots = np.full(exact.bloch.shape, sampling.shots)
@@ -62,7 +64,7 @@ def run_shots(exact: Reading, sampling: Sampling, backend: Backend, report: Repo
         shots = exact.subject.shots_for(PILOT**-0.5).clip(max=sampling.shots)
     rounds, total = [], None
     while shots.any():
-        result = measure(backend, exact.subject, shots, sampling.mitigate, rng, report)
+        result = measure(backend, exact.subject, shots, sampling.mitigate, rng, progress)
         rounds.append(shots)
         total = result if total is None else total + result
         if not sampling.adaptive:

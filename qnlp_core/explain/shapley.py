@@ -9,7 +9,7 @@ import numpy as np
 from qnlp_core.circuits.gates import Floats
 from qnlp_core.errors import TextError
 from qnlp_core.models.chunk_model import ChunkModel
-from qnlp_core.models.head import Evidence
+from qnlp_core.models.head import HeadInput
 
 MAX_EXACT = 10  # players for which every subset is scored
 MAX_SAMPLED = 150
@@ -46,16 +46,18 @@ def shapley_values(score: Callable[[Floats], Floats], players: int) -> Shares:
     return Shares(pairs.mean(0), scores[0, 0], pairs.std(0, ddof=1) / math.sqrt(len(pairs)))
 
 
-def chunk_shares(model: ChunkModel, evidence: Evidence) -> Shares:
+def chunk_shares(model: ChunkModel, head_input: HeadInput) -> Shares:
     """The chunks' shares of one sentence's scores, against the sentence with every chunk masked."""
 
     def score(subsets: Floats) -> Floats:
         return (
-            model.scores(evidence.varied(present=evidence.bloch.new_tensor(subsets))).cpu().numpy()
+            model.scores(head_input.varied(present=head_input.bloch.new_tensor(subsets)))
+            .cpu()
+            .numpy()
         )
 
-    chunks = evidence.types.shape[1]
-    closed = model.head.shapley(evidence)
+    chunks = head_input.types.shape[1]
+    closed = model.head.shapley(head_input)
     if closed is not None:
         return Shares(
             model.calibration.shares(closed[0]).cpu().numpy(), score(np.zeros((1, chunks)))[0]

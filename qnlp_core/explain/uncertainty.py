@@ -39,8 +39,8 @@ class Draws:
 
 
 def uncertainty(reading: Reading, errors: Floats, target: int) -> Uncertainty:
-    model, evidence, draws = reading.model, reading.evidence, Draws(reading, errors)
-    closed = model.head.shapley(evidence.varied(bloch=evidence.bloch.new_tensor(draws.bloch)))
+    model, head_input, draws = reading.model, reading.head_input, Draws(reading, errors)
+    closed = model.head.shapley(head_input.varied(bloch=head_input.bloch.new_tensor(draws.bloch)))
     if closed is None:
         few = draws.bloch[:_COSTLY_DRAWS]
         shares = np.array([replace(reading, bloch=bloch).shares.values for bloch in few])

@@ -25,7 +25,7 @@ def check_rows(rows: int, sampling: Sampling) -> None:
         )
 
 
-class Design(Frozen):
+class KernelSettings(Frozen):
     reduction: Literal["pca", "supervised"] = "supervised"
     features: int = Field(default=3, ge=1, le=MAX_QUBITS)
     haar_levels: int = Field(default=0, ge=0, le=MAX_LEVELS)
@@ -45,3 +45,6 @@ class Design(Frozen):
         if self.classifier != "vqc":
             backend = sampling if self.classifier == "qsvc" else Sampling()
             check_rows(rows >> self.haar_levels, backend)
+
+
+Design = KernelSettings  # its name in the manual of 0.1.0

@@ -13,7 +13,7 @@ from qnlp_core.circuits.pauli import feature_map_angles, feature_map_gates
 from qnlp_core.circuits.statevector import state_vectors
 from qnlp_core.errors import OptionError
 from qnlp_core.kernels.design import MAX_EMULATED
-from qnlp_core.progress import Report, quiet
+from qnlp_core.progress import Progress, quiet
 
 _BLOCK = 256
 
@@ -70,7 +70,7 @@ class FeatureMap:
         return matrix.numpy()
 
     def measured_kernel(
-        self, x: Floats, y: Floats | None, sampling: Sampling, report: Report = quiet
+        self, x: Floats, y: Floats | None, sampling: Sampling, progress: Progress = quiet
     ) -> Floats:
         """On any backend. With no `y` it is symmetric, and repaired if it came from shots."""
         exact = self.kernel(x, y)
@@ -95,7 +95,7 @@ class FeatureMap:
                 )
                 for i, j in zip(*cells, strict=True)
             ]
-            zeros = sampling.open().run(requests, rng, report).counts[:, 0]
+            zeros = sampling.open().run(requests, rng, progress).counts[:, 0]
         matrix = np.zeros_like(exact)
         matrix[cells] = zeros / sampling.shots
         return (

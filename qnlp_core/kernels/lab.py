@@ -13,12 +13,12 @@ from sklearn.decomposition import PCA
 from qnlp_core.assets import RECIPES
 from qnlp_core.backends.options import Sampling
 from qnlp_core.circuits.gates import Floats
-from qnlp_core.kernels.design import Design
+from qnlp_core.kernels.design import KernelSettings
 from qnlp_core.kernels.model import KernelModel
-from qnlp_core.kernels.rows import Rows
+from qnlp_core.kernels.rows import KernelData
 from qnlp_core.kernels.training import train_kernel_model
 from qnlp_core.models.card import Card
-from qnlp_core.progress import Report
+from qnlp_core.progress import Progress
 from qnlp_core.training.grammar import Grammar
 from qnlp_core.training.recipe import COUNTERFACTUALS
 
@@ -74,7 +74,9 @@ def landscape(model: KernelModel, rows: pd.DataFrame) -> Landscape:
     )
 
 
-def run_experiment(rows: Rows, design: Design, sampling: Sampling, report: Report) -> Experiment:
+def run_experiment(
+    rows: KernelData, design: KernelSettings, sampling: Sampling, progress: Progress
+) -> Experiment:
     """The bundle is on disk only for as long as it takes to load and zip it."""
     card = Card(
         name="your kernel model", summary=f"Trained on {rows.name}.", terms="Those of its data."
@@ -84,7 +86,7 @@ def run_experiment(rows: Rows, design: Design, sampling: Sampling, report: Repor
         tempfile.TemporaryDirectory() as folder,
         zipfile.ZipFile(archive, "w", zipfile.ZIP_DEFLATED) as zipped,
     ):
-        model = train_kernel_model(rows, design, Path(folder) / "model", card, sampling, report)
+        model = train_kernel_model(rows, design, Path(folder) / "model", card, sampling, progress)
         for path in model.bundle.folder.iterdir():
             zipped.write(path, f"kernel-model/{path.name}")
     return Experiment(model, landscape(model, rows.held_out), archive.getvalue())

@@ -14,7 +14,7 @@ from qnlp_core.circuits.gates import Circuit, Floats
 from qnlp_core.circuits.statevector import bloch_vectors
 from qnlp_core.errors import TextError
 from qnlp_core.frozen import Frozen
-from qnlp_core.kernels.design import Design
+from qnlp_core.kernels.design import KernelSettings
 from qnlp_core.kernels.kernel import FeatureMap
 from qnlp_core.kernels.reduction import vectorisers
 from qnlp_core.kernels.text import tokens
@@ -29,8 +29,8 @@ REVIEW_BELOW = 0.7
 _MAX_MOVERS = 200  # distinct words that are tried out of a text
 
 
-class KernelSettings(Frozen):
-    design: Design
+class StoredKernel(Frozen):
+    design: KernelSettings
     vocabularies: list[list[str]]
     stop_words: list[str]
 
@@ -59,7 +59,7 @@ class KernelExplanation(Frozen):
 class Decider:
     """From angles to probabilities, by a VQC's `weights` or an SVM's `support`, `dual`, `bias`."""
 
-    design: Design
+    design: KernelSettings
     classes: int
     arrays: dict[str, Floats]
 
@@ -92,7 +92,7 @@ class KernelModel(Classifier):
     def __init__(self, bundle: Bundle, device: str = "cpu") -> None:
         """It always runs on the CPU, where its vectorisers do."""
         super().__init__(bundle)
-        settings, arrays = bundle.read(SETTINGS, KernelSettings), load_file(bundle.folder / WEIGHTS)
+        settings, arrays = bundle.read(SETTINGS, StoredKernel), load_file(bundle.folder / WEIGHTS)
         self.design, self._stop_words = settings.design, frozenset(settings.stop_words)
         self._vectorise = vectorisers(self.design.reduction, settings.vocabularies).fit(["a"])
         for name, view in self._vectorise.transformer_list:

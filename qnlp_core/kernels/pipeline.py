@@ -14,31 +14,31 @@ from qnlp_core.backends.options import Sampling
 from qnlp_core.circuits.gates import MAX_QUBITS
 from qnlp_core.errors import OptionError
 from qnlp_core.kernels.angles import KERNEL_CENTRE, VQC_CENTRE, AngleScaler
-from qnlp_core.kernels.design import Design
+from qnlp_core.kernels.design import KernelSettings
 from qnlp_core.kernels.haar import HaarCompressed
 from qnlp_core.kernels.qsvc import QSVC
 from qnlp_core.kernels.reduction import learners, vectorisers
 from qnlp_core.kernels.text import Preprocessor
 from qnlp_core.kernels.vqc import VQC
-from qnlp_core.progress import Report
+from qnlp_core.progress import Progress
 
 FOLDS = 5
 
 
 def make_classifier(
-    design: Design, sampling: Sampling | None = None, report: Report | None = None
+    design: KernelSettings, sampling: Sampling | None = None, progress: Progress | None = None
 ) -> Pipeline:
     """All that comes after the reduction."""
     classifier: BaseEstimator = SVC(C=design.C)
     if design.classifier == "qsvc":
-        classifier = QSVC(design.C, design.entanglement, design.reps, sampling, report)
+        classifier = QSVC(design.C, design.entanglement, design.reps, sampling, progress)
     elif design.classifier == "vqc":
         classifier = VQC(
             design.entanglement,
             design.reps,
             random_state=design.seed,
             sampling=sampling,
-            report=report,
+            progress=progress,
         )
     centre = VQC_CENTRE if design.classifier == "vqc" else KERNEL_CENTRE
     return Pipeline(
@@ -50,14 +50,17 @@ def make_classifier(
 
 
 def make_pipeline(
-    design: Design, classes: int = 2, sampling: Sampling | None = None, report: Report | None = None
+    design: KernelSettings,
+    classes: int = 2,
+    sampling: Sampling | None = None,
+    progress: Progress | None = None,
 ) -> Pipeline:
     """Texts in, labels out. Supervised features reach the classifier out of fold."""
     steps = [
         ("clean", Preprocessor(design.reduction == "pca")),
         ("vectors", vectorisers(design.reduction)),
     ]
-    classifier = make_classifier(design, sampling, report)
+    classifier = make_classifier(design, sampling, progress)
     if design.reduction == "pca":
         reduce = PCA(design.features, svd_solver="arpack", random_state=design.seed)
         return Pipeline([*steps, ("reduce", reduce), ("classify", classifier)])
@@ -81,7 +84,7 @@ def make_pipeline(
 
 
 def check_data(
-    design: Design, texts: Sequence[str], labels: Sequence[str], sampling: Sampling
+    design: KernelSettings, texts: Sequence[str], labels: Sequence[str], sampling: Sampling
 ) -> None:
     """Refuse at once what would otherwise fail late, or in scikit-learn's words."""
     sizes = Counter(labels)

@@ -14,7 +14,7 @@ from qnlp_core.backends.options import Sampling
 from qnlp_core.circuits.gates import Floats
 from qnlp_core.kernels.design import check_rows
 from qnlp_core.kernels.kernel import FeatureMap
-from qnlp_core.progress import Report, quiet
+from qnlp_core.progress import Progress, quiet
 
 
 class QSVC(ClassifierMixin, BaseEstimator):
@@ -26,17 +26,19 @@ class QSVC(ClassifierMixin, BaseEstimator):
         entanglement: str = "linear",
         reps: int = 2,
         sampling: Sampling | None = None,
-        report: Report | None = None,
+        progress: Progress | None = None,
     ) -> None:
         self.C = C
         self.entanglement = entanglement
         self.reps = reps
         self.sampling = sampling
-        self.report = report
+        self.progress = progress
 
     def _kernel(self, x: Floats, y: Floats | None = None) -> Floats:
         feature_map = FeatureMap(self.entanglement, self.reps)
-        return feature_map.measured_kernel(x, y, self.sampling or Sampling(), self.report or quiet)
+        return feature_map.measured_kernel(
+            x, y, self.sampling or Sampling(), self.progress or quiet
+        )
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         rows, y = validate_data(self, X, y, dtype=np.float64)

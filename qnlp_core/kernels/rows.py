@@ -7,20 +7,22 @@ import pandas as pd
 
 from qnlp_core.errors import OptionError
 from qnlp_core.models import scoring
-from qnlp_core.models.card import Score
+from qnlp_core.models.card import SplitScore
 
 HELD_OUT = 0.2
 
 
 @dataclass(frozen=True)
-class Rows:
+class KernelData:
     name: str
     train: pd.DataFrame
     held_out: pd.DataFrame
     split: str  # what the held-out rows are called
 
     @classmethod
-    def of(cls, name: str, labelled: pd.DataFrame, split: str, most: int | None = None) -> "Rows":
+    def of(
+        cls, name: str, labelled: pd.DataFrame, split: str, most: int | None = None
+    ) -> "KernelData":
         """Held out are the rows of `split`, or else a fifth of the training rows."""
         train, held_out = (
             labelled[labelled["split"].isin(["train", ""])],
@@ -43,9 +45,9 @@ class Rows:
             )
         return cls(name, train, held_out, split)
 
-    def score(self, predicted: list[str]) -> Score:
+    def score(self, predicted: list[str]) -> SplitScore:
         classes = sorted({*self.train["label"], *self.held_out["label"]})
         truth, found = (
             np.searchsorted(classes, labels) for labels in (self.held_out["label"], predicted)
         )
-        return Score.of(self.name, self.split, scoring.confusion(truth, found, len(classes)))
+        return SplitScore.of(self.name, self.split, scoring.confusion(truth, found, len(classes)))

@@ -11,8 +11,8 @@ from sklearn.pipeline import Pipeline
 from sklearn.svm import SVC
 
 from qnlp_core.circuits.gates import Floats
-from qnlp_core.kernels.design import Design
-from qnlp_core.kernels.model import FAMILY, Decider, KernelSettings
+from qnlp_core.kernels.design import KernelSettings
+from qnlp_core.kernels.model import FAMILY, Decider, StoredKernel
 from qnlp_core.kernels.text import stop_words
 from qnlp_core.models.bundle import SETTINGS, WEIGHTS, writing_bundle
 from qnlp_core.models.card import Card
@@ -29,7 +29,7 @@ def _pair_weights(svm: SVC) -> Floats:
 
 
 def _svm_arrays(
-    design: Design, fitted: SVC, angles: Floats, labels: list[str]
+    design: KernelSettings, fitted: SVC, angles: Floats, labels: list[str]
 ) -> dict[str, Floats]:
     """An SVM has no probabilities, so a logistic regression on its scores supplies them (Platt)."""
     svm = getattr(fitted, "svm_", fitted)
@@ -49,7 +49,7 @@ def _svm_arrays(
 def save_kernel_model(
     folder: Path,
     pipeline: Pipeline,
-    design: Design,
+    design: KernelSettings,
     labels: list[str],
     card: Card,
 ) -> None:
@@ -79,7 +79,7 @@ def save_kernel_model(
     else:
         # Supervised features reached it out of fold, so its rows are like those of new texts.
         arrays |= _svm_arrays(design, fitted, final["classify"].rows_, labels)
-    settings = KernelSettings(
+    settings = StoredKernel(
         design=design,
         vocabularies=[list(view.get_feature_names_out()) for _, view in views],
         stop_words=sorted(stop_words()) if pipeline["clean"].drop_stop_words else [],

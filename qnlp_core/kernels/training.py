@@ -7,20 +7,20 @@ from sklearn.pipeline import Pipeline
 from sklearn.svm import LinearSVC
 
 from qnlp_core.backends.options import EXACT, Sampling
-from qnlp_core.kernels.design import Design
+from qnlp_core.kernels.design import KernelSettings
 from qnlp_core.kernels.model import KernelModel
 from qnlp_core.kernels.pipeline import check_data, make_pipeline
 from qnlp_core.kernels.reduction import vectorisers
-from qnlp_core.kernels.rows import Rows
+from qnlp_core.kernels.rows import KernelData
 from qnlp_core.kernels.saving import save_kernel_model
 from qnlp_core.kernels.text import Preprocessor
 from qnlp_core.models.bundle import check_destination, open_bundle
 from qnlp_core.models.card import Card
 from qnlp_core.models.drift import profile
-from qnlp_core.progress import Report, quiet
+from qnlp_core.progress import Progress, quiet
 
 
-def _baselines(design: Design, classes: int) -> dict[str, Pipeline | DummyClassifier]:
+def _baselines(design: KernelSettings, classes: int) -> dict[str, Pipeline | DummyClassifier]:
     svm = LinearSVC(C=0.5, class_weight="balanced", random_state=0)
     steps = [("clean", Preprocessor(False)), ("vectors", vectorisers("supervised")), ("svm", svm)]
     return {
@@ -33,12 +33,12 @@ def _baselines(design: Design, classes: int) -> dict[str, Pipeline | DummyClassi
 
 
 def train_kernel_model(
-    rows: Rows,
-    design: Design,
+    rows: KernelData,
+    design: KernelSettings,
     output: Path,
     card: Card,
     sampling: Sampling | None = None,
-    report: Report = quiet,
+    progress: Progress = quiet,
 ) -> KernelModel:
     """It is trained and scored on `sampling`'s backend. The bundle predicts exactly."""
     sampling = sampling or Sampling()
@@ -51,16 +51,16 @@ def train_kernel_model(
     check_data(design, texts, labels, sampling)
     classes = len(set(labels))
     baselines = _baselines(design, classes)
-    report("Training", 0, 1 + len(baselines))
+    progress("Training", 0, 1 + len(baselines))
     # scikit-learn deep-copies parameters, which a function survives and a bound method does not.
-    pipeline = make_pipeline(design, classes, sampling, lambda *where: report(*where)).fit(
+    pipeline = make_pipeline(design, classes, sampling, lambda *where: progress(*where)).fit(
         texts, labels
     )
     beside = {}
     if sampling.backend != EXACT:
         beside[f"{card.name} on {sampling.backend}"] = [rows.score(pipeline.predict(held_out))]
     for done, (name, baseline) in enumerate(baselines.items(), 1):
-        report("Training the baselines", done, 1 + len(baselines))
+        progress("Training the baselines", done, 1 + len(baselines))
         beside[name] = [rows.score(baseline.fit(texts, labels).predict(held_out))]
     save_kernel_model(output, pipeline, design, labels, card)
     model = KernelModel(open_bundle(output))

@@ -20,7 +20,7 @@ from qnlp_core.circuits.pauli import real_amplitudes_gates
 from qnlp_core.circuits.statevector import state_vectors
 from qnlp_core.errors import OptionError
 from qnlp_core.kernels.kernel import FeatureMap
-from qnlp_core.progress import Report, quiet
+from qnlp_core.progress import Progress, quiet
 
 BATCH = 256
 _STARTS = 16  # the loss has false minima, so training begins at the best of several random points
@@ -71,7 +71,7 @@ class VQC(ClassifierMixin, BaseEstimator):
         learning_rate: float = 0.1,
         random_state: int | None = 0,
         sampling: Sampling | None = None,
-        report: Report | None = None,
+        progress: Progress | None = None,
     ) -> None:
         self.entanglement = entanglement
         self.reps = reps
@@ -80,7 +80,7 @@ class VQC(ClassifierMixin, BaseEstimator):
         self.learning_rate = learning_rate
         self.random_state = random_state
         self.sampling = sampling
-        self.report = report
+        self.progress = progress
 
     @property
     def _feature_map(self) -> FeatureMap:
@@ -112,7 +112,7 @@ class VQC(ClassifierMixin, BaseEstimator):
             optimiser.zero_grad()
             draw()(weights).backward()
             optimiser.step()
-            (self.report or quiet)("Training the VQC", step + 1, self.steps)
+            (self.progress or quiet)("Training the VQC", step + 1, self.steps)
         self.weights_ = weights.detach().numpy()
         return self
 
@@ -132,7 +132,7 @@ class VQC(ClassifierMixin, BaseEstimator):
                 for row, exact in pairs
             ]
             counts, _ = sampling.open().run(
-                requests, np.random.default_rng(sampling.seed), self.report or quiet
+                requests, np.random.default_rng(sampling.seed), self.progress or quiet
             )
             outcomes = torch.tensor(counts / sampling.shots)
         return class_chances(outcomes, len(self.classes_)).numpy()

@@ -12,7 +12,7 @@ class Credit(Frozen):
     licence: str = ""
 
 
-class Score(Frozen):
+class SplitScore(Frozen):
     data: str
     split: str
     rows: int
@@ -22,7 +22,9 @@ class Score(Frozen):
     ece: float | None = None
 
     @classmethod
-    def of(cls, data: str, split: str, counts: scoring.Labels, ece: float | None = None) -> "Score":
+    def of(
+        cls, data: str, split: str, counts: scoring.Labels, ece: float | None = None
+    ) -> "SplitScore":
         """From a confusion matrix."""
         return cls(
             data=data,
@@ -64,8 +66,8 @@ class Card(Frozen):
     terms: str = ""
     credits: list[Credit] = []
     recipe: dict[str, Any] = {}
-    scores: list[Score] = []
-    baselines: dict[str, list[Score]] = {}
+    scores: list[SplitScore] = []
+    baselines: dict[str, list[SplitScore]] = {}
     behaviour: dict[str, float] = {}  # accuracy by kind, on a development set
     failures: list[Failure] = []
     axes: dict[str, Axis] = {}

@@ -20,7 +20,7 @@ from qnlp_core.models.bundle import PARSER, RULES, SETTINGS, WEIGHTS, Bundle, wr
 from qnlp_core.models.calibration import Calibration
 from qnlp_core.models.card import Card
 from qnlp_core.models.classifier import Classifier, find_doubts
-from qnlp_core.models.head import Evidence
+from qnlp_core.models.head import HeadInput
 from qnlp_core.models.network import ANSATZE, HEADS, Network
 from qnlp_core.models.results import Verdict
 
@@ -56,14 +56,14 @@ class ChunkModel(Classifier):
         self.network.load_state_dict(load_file(bundle.folder / WEIGHTS))
         self.network.to(device, torch.float64).eval().requires_grad_(False)
 
-    def evidence(self, sentences: Sequence[Sentence]) -> Evidence:
-        return self.network.evidence(self.network.encode(sentences))
+    def head_input(self, sentences: Sequence[Sentence]) -> HeadInput:
+        return self.network.head_input(self.network.encode(sentences))
 
-    def scores(self, evidence: Evidence) -> Tensor:
+    def scores(self, head_input: HeadInput) -> Tensor:
         """Shape (batch, classes). Their softmax is the probabilities."""
-        rows, chunks = evidence.types.shape
+        rows, chunks = head_input.types.shape
         step = _rows_at_once(chunks)
-        parts = [self.head(evidence.rows(slice(at, at + step))) for at in range(0, rows, step)]
+        parts = [self.head(head_input.rows(slice(at, at + step))) for at in range(0, rows, step)]
         return self.calibration.scores(torch.cat(parts))
 
     def sentence_scores(self, sentences: Sequence[Sentence]) -> Floats:
@@ -73,7 +73,7 @@ class ChunkModel(Classifier):
         for size in np.unique(sizes):
             rows = np.flatnonzero(sizes == size)
             scores[rows] = (
-                self.scores(self.evidence([sentences[i] for i in rows.tolist()])).cpu().numpy()
+                self.scores(self.head_input([sentences[i] for i in rows.tolist()])).cpu().numpy()
             )
         return scores
 

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from qnlp_core.circuits.gates import Floats
 from qnlp_core.errors import FileError
 from qnlp_core.models import scoring
-from qnlp_core.models.card import Score
+from qnlp_core.models.card import SplitScore
 from qnlp_core.models.classifier import Classifier
 
 
@@ -39,9 +39,9 @@ class Evaluation:
         truth, predicted = self._indices("label"), self._indices("predicted")
         return scoring.confusion(truth, predicted, len(self.classes))
 
-    def score(self, data: str, split: str) -> Score:
+    def score(self, data: str, split: str) -> SplitScore:
         ece = scoring.expected_calibration_error(self.confidence, self.correct)
-        return Score.of(data, split, self.confusion, ece)
+        return SplitScore.of(data, split, self.confusion, ece)
 
     def per_class(self) -> dict[str, dict[str, float | None]]:
         def share(part: int, whole: int) -> float | None:

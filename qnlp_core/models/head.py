@@ -9,7 +9,7 @@ from torch import Tensor, nn
 
 
 @dataclass(frozen=True)
-class Evidence:
+class HeadInput:
     """All that a head sees of a batch of sentences, padded to T chunks."""
 
     bloch: Tensor  # (batch, T, 3)
@@ -27,24 +27,27 @@ class Evidence:
         return replace(self, **{name: value[rows, :chunks] for name, value in vars(self).items()})
 
 
+Evidence = HeadInput  # its name in the manual of 0.1.0
+
+
 class Head(nn.Module, ABC):
     has_type_gate = False
 
     @abstractmethod
-    def forward(self, evidence: Evidence) -> Tensor:
+    def forward(self, head_input: HeadInput) -> Tensor:
         """Class scores, shape (batch, classes)."""
 
-    def shapley(self, evidence: Evidence) -> Tensor | None:
+    def shapley(self, head_input: HeadInput) -> Tensor | None:
         """The chunks' Shapley values, shape (batch, T, classes), where they have a closed form."""
         return None
 
-    def interaction(self, evidence: Evidence) -> Tensor:
+    def interaction(self, head_input: HeadInput) -> Tensor:
         """How much of the scores comes from chunks acting together, for training to penalise."""
-        return evidence.bloch.new_zeros(())
+        return head_input.bloch.new_zeros(())
 
-    def attention(self, evidence: Evidence) -> Tensor:
+    def attention(self, head_input: HeadInput) -> Tensor:
         """The weight that each chunk gets, shape (batch, T). Equal, unless the head attends."""
-        return evidence.present / evidence.present.sum(1, keepdim=True).clamp_min(1e-12)
+        return head_input.present / head_input.present.sum(1, keepdim=True).clamp_min(1e-12)
 
     @abstractmethod
     def class_directions(self) -> Tensor:
@@ -55,9 +58,9 @@ class Head(nn.Module, ABC):
         directions = self.class_directions()
         return nn.functional.normalize(directions[target] - directions.mean(0), dim=0)
 
-    def masked(self, evidence: Evidence, axes: Tensor) -> Tensor:
+    def masked(self, head_input: HeadInput, axes: Tensor) -> Tensor:
         """Scores of one sentence under each mask of the axes, from `axes` of shape (masks, 3)."""
-        return self(evidence.varied(bloch=evidence.bloch * axes[:, None]))
+        return self(head_input.varied(bloch=head_input.bloch * axes[:, None]))
 
     @torch.no_grad()
     def begin(self, bloch: Tensor, labels: Tensor) -> None:

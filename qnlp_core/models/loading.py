@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from qnlp_core.models.classifier import Classifier
 
 # By name, so that only the family in use pays for its imports.
-FAMILIES = {
+MODEL_CLASSES = {
     "chunks": ("qnlp_core.models.chunk_model", "ChunkModel"),
     "kernel": ("qnlp_core.kernels.model", "KernelModel"),
 }
@@ -31,9 +31,9 @@ def check_device(device: str) -> str:
 def load_model(model: str | Path, device: str = "cpu") -> "Classifier":
     bundle = open_bundle(model)
     bundle.check()
-    if bundle.manifest.family not in FAMILIES:
+    if bundle.manifest.family not in MODEL_CLASSES:
         raise BundleError(f"{bundle.folder} is of an unknown family. Upgrade QNLP Lens.")
-    module, name = FAMILIES[bundle.manifest.family]
+    module, name = MODEL_CLASSES[bundle.manifest.family]
     family, device = getattr(import_module(module), name), check_device(device)
     try:
         return family(bundle, device)

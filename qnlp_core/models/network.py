@@ -11,7 +11,7 @@ from torch import Tensor, nn
 
 from qnlp_core.language.chunks import TYPES, Sentence
 from qnlp_core.models.ansatz import Ansatz
-from qnlp_core.models.head import Evidence, Head
+from qnlp_core.models.head import Head, HeadInput
 from qnlp_core.models.iqp_ansatz import IqpAnsatz
 from qnlp_core.models.pair_head import PairHead
 from qnlp_core.models.prototype_head import PrototypeHead
@@ -47,12 +47,12 @@ class Layout:
         types[present] = [_TYPE_INDEX[c.type] for sentence in sentences for c in sentence.chunks]
         return cls(present, types)
 
-    def evidence(self, bloch: Tensor) -> Evidence:
+    def head_input(self, bloch: Tensor) -> HeadInput:
         """From all the chunks' vectors, shape (chunks, 3), whichever backend gave them."""
         present = torch.from_numpy(self.present).to(bloch.device)
         padded = bloch.new_zeros(*present.shape, 3).masked_scatter(present[..., None], bloch)
         types = torch.from_numpy(self.types).to(bloch.device)
-        return Evidence(padded, types, present.to(bloch.dtype), bloch.new_ones(present.shape))
+        return HeadInput(padded, types, present.to(bloch.dtype), bloch.new_ones(present.shape))
 
 
 @dataclass(frozen=True)
@@ -71,8 +71,8 @@ class Network(nn.Module):
         chunks = [chunk for sentence in sentences for chunk in sentence.chunks]
         return Batch(self.ansatz.encode(chunks), Layout.of(sentences))
 
-    def evidence(self, batch: Batch) -> Evidence:
-        return batch.layout.evidence(self.ansatz(batch.encoded)[0])
+    def head_input(self, batch: Batch) -> HeadInput:
+        return batch.layout.head_input(self.ansatz(batch.encoded)[0])
 
     def forward(self, batch: Batch) -> Tensor:
-        return self.head(self.evidence(batch))
+        return self.head(self.head_input(batch))

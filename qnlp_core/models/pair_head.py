@@ -4,7 +4,7 @@ import torch
 from torch import Tensor, nn
 
 from qnlp_core.language.chunks import TYPES
-from qnlp_core.models.head import Evidence, Head
+from qnlp_core.models.head import Head, HeadInput
 
 HIDDEN = 48
 PAIR_TERMS = 8
@@ -30,11 +30,11 @@ class PairHead(Head):
             self.bloch.weight.mul_(2)
             self.types.weight.mul_(0.3)
 
-    def _terms(self, evidence: Evidence) -> tuple[Tensor, Tensor]:
+    def _terms(self, head_input: HeadInput) -> tuple[Tensor, Tensor]:
         """For each chunk: its own term, and the sum of the pair terms that it is in."""
-        kind = self.types(evidence.types)
-        hidden = (self.bloch(evidence.bloch) + kind).tanh() - kind.tanh()
-        present = evidence.present[..., None]
+        kind = self.types(head_input.types)
+        hidden = (self.bloch(head_input.bloch) + kind).tanh() - kind.tanh()
+        present = head_input.present[..., None]
         own, a, b = (self.terms(hidden) * present).split(
             [len(self.bias), PAIR_TERMS, PAIR_TERMS], -1
         )
@@ -42,20 +42,20 @@ class PairHead(Head):
         adjacent = nn.functional.pad(a[:, :-1] * b[:, 1:], (0, 0, 1, 1))
         pairs = self.any_pair(a * later + earlier * b)
         pairs = pairs + self.neighbours(adjacent[:, 1:] + adjacent[:, :-1])
-        return self.linear(evidence.bloch) * present + own, pairs
+        return self.linear(head_input.bloch) * present + own, pairs
 
-    def shapley(self, evidence: Evidence) -> Tensor:
-        own, pairs = self._terms(evidence)
+    def shapley(self, head_input: HeadInput) -> Tensor:
+        own, pairs = self._terms(head_input)
         return own + pairs / 2
 
-    def interaction(self, evidence: Evidence) -> Tensor:
+    def interaction(self, head_input: HeadInput) -> Tensor:
         """Unchecked, pair terms make every plain chunk stand in for every other, so that deleting
         one does not do what its attribution says.
         """
-        return self._terms(evidence)[1].abs().mean(2).sum(1).mean()
+        return self._terms(head_input)[1].abs().mean(2).sum(1).mean()
 
-    def forward(self, evidence: Evidence) -> Tensor:
-        return self.bias + self.shapley(evidence).sum(1)
+    def forward(self, head_input: HeadInput) -> Tensor:
+        return self.bias + self.shapley(head_input).sum(1)
 
     def class_directions(self) -> Tensor:
         """The slope of a lone chunk's scores at the centre of the ball, averaged over types."""

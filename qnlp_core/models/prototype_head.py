@@ -5,7 +5,7 @@ import math
 import torch
 from torch import Tensor, nn
 
-from qnlp_core.models.head import Evidence, Head
+from qnlp_core.models.head import Head, HeadInput
 
 PROTOTYPES = 3
 TAU = 0.1
@@ -33,18 +33,18 @@ class PrototypeHead(Head):
         """Kept inside the ball, so that each is a density matrix."""
         return self.vectors / self.vectors.norm(dim=-1, keepdim=True).clamp_min(1)
 
-    def _scores(self, evidence: Evidence, axes: Tensor) -> Tensor:
-        mean = (self.attention(evidence)[..., None] * evidence.bloch).sum(1)
+    def _scores(self, head_input: HeadInput, axes: Tensor) -> Tensor:
+        mean = (self.attention(head_input)[..., None] * head_input.bloch).sum(1)
         similarity = hilbert_schmidt if self.training else cosine
         values = similarity((mean * axes)[:, None, None], self.prototypes * axes[:, None, None])
         return TAU * ((values / TAU).logsumexp(-1) - math.log(PROTOTYPES))
 
-    def forward(self, evidence: Evidence) -> Tensor:
-        return self._scores(evidence, self.vectors.new_ones(1, 3))
+    def forward(self, head_input: HeadInput) -> Tensor:
+        return self._scores(head_input, self.vectors.new_ones(1, 3))
 
-    def masked(self, evidence: Evidence, axes: Tensor) -> Tensor:
+    def masked(self, head_input: HeadInput, axes: Tensor) -> Tensor:
         """The prototypes are masked too (Section 5)."""
-        return self._scores(evidence, axes)
+        return self._scores(head_input, axes)
 
     def class_directions(self) -> Tensor:
         return self.prototypes.mean(1)

@@ -4,7 +4,7 @@ import torch
 from torch import Tensor, nn
 
 from qnlp_core.language.chunks import TYPES
-from qnlp_core.models.head import Evidence, Head
+from qnlp_core.models.head import Head, HeadInput
 
 WIDTH, TYPE_WIDTH, HEADS, FEED_FORWARD, DROPOUT = 128, 16, 4, 256, 0.2
 POSITIONS = 32  # later chunks share the last
@@ -33,27 +33,27 @@ class TransformerHead(Head):
         self.dropout = nn.Dropout(DROPOUT)
         self.classify = nn.Linear(WIDTH, classes)
 
-    def _encode(self, evidence: Evidence) -> tuple[Tensor, Tensor]:
+    def _encode(self, head_input: HeadInput) -> tuple[Tensor, Tensor]:
         """States and attention. Type -1 stands for the mean embedding under the mean gate."""
         table = self.types.weight * self.gates.sigmoid()[:, None]
-        kinds = torch.cat([table, table.mean(0, keepdim=True)])[evidence.types]
-        joined = torch.cat([self.bloch(evidence.bloch), kinds * evidence.gate[..., None]], -1)
+        kinds = torch.cat([table, table.mean(0, keepdim=True)])[head_input.types]
+        joined = torch.cat([self.bloch(head_input.bloch), kinds * head_input.gate[..., None]], -1)
         order = torch.arange(joined.shape[1], device=joined.device).clamp_max(POSITIONS - 1)
         states = self.project(joined) + self.positions[order]
         # A finite floor keeps a sentence with every chunk masked free of NaN.
-        bias = evidence.present.clamp_min(1e-30).log()
+        bias = head_input.present.clamp_min(1e-30).log()
         mixed, weights = self.attend(states, states, states, key_padding_mask=bias)
         states = self.norms[0](states + self.dropout(mixed))
         return self.norms[1](states + self.dropout(self.feed(states))), weights
 
-    def forward(self, evidence: Evidence) -> Tensor:
-        states, _ = self._encode(evidence)
-        return self.classify((super().attention(evidence)[..., None] * states).sum(1))
+    def forward(self, head_input: HeadInput) -> Tensor:
+        states, _ = self._encode(head_input)
+        return self.classify((super().attention(head_input)[..., None] * states).sum(1))
 
-    def attention(self, evidence: Evidence) -> Tensor:
+    def attention(self, head_input: HeadInput) -> Tensor:
         """Averaged over heads and queries."""
-        _, weights = self._encode(evidence)
-        return (super().attention(evidence)[..., None] * weights).sum(1)
+        _, weights = self._encode(head_input)
+        return (super().attention(head_input)[..., None] * weights).sum(1)
 
     def class_directions(self) -> Tensor:
         """The last linear layer, pulled back through the input projection."""

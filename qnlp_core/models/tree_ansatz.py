@@ -10,7 +10,13 @@ from torch import Tensor, nn
 
 from qnlp_core.circuits.gates import Circuit
 from qnlp_core.circuits.tree import STEP_GATES, WORD_GATES, tree_shape
-from qnlp_core.circuits.tree_simulator import Forest, Indices, plant, simulate_forest, word_states
+from qnlp_core.circuits.tree_simulator import (
+    Forest,
+    Indices,
+    flatten_trees,
+    simulate_forest,
+    word_states,
+)
 from qnlp_core.language.chunks import LOOSE, Chunk
 from qnlp_core.language.tokens import NAME
 from qnlp_core.models.ansatz import Ansatz
@@ -66,7 +72,7 @@ class TreeAnsatz(Ansatz[EncodedTrees]):
             for chunk in chunks
             for head, dependent, relation in chunk.steps
         ]
-        return EncodedTrees(plant(chunks), rows, words, np.array(relations, dtype=np.int64))
+        return EncodedTrees(flatten_trees(chunks), rows, words, np.array(relations, dtype=np.int64))
 
     def _angles(self, encoded: EncodedTrees) -> tuple[Tensor, Tensor]:
         """By distinct word, and by step."""

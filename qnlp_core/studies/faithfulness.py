@@ -16,7 +16,7 @@ from qnlp_core.explain.responses import Responses, metrics_table, respond_each
 from qnlp_core.language.chunks import Sentence
 from qnlp_core.models.chunk_model import ChunkModel
 from qnlp_core.models.network import ANSATZE, HEADS, Network
-from qnlp_core.progress import Report, quiet
+from qnlp_core.progress import Progress, quiet
 from qnlp_core.studies.tables import Tables
 
 _SHARES = (0.2, 0.4, 0.6, 0.8)
@@ -102,16 +102,18 @@ def comprehensiveness_and_sufficiency(readings: Sequence[Reading]) -> pd.DataFra
     return pd.DataFrame(rows)
 
 
-def family_responses(readings: Sequence[Reading], report: Report = quiet) -> dict[str, Responses]:
+def family_responses(
+    readings: Sequence[Reading], progress: Progress = quiet
+) -> dict[str, Responses]:
     responses = {}
     for done, (name, family) in enumerate(FAMILIES.items()):
-        report("Intervening", done, len(FAMILIES))
+        progress("Intervening", done, len(FAMILIES))
         responses[name] = respond_each(family, readings)
     return responses
 
 
-def faithfulness_tables(readings: Sequence[Reading], report: Report = quiet) -> Tables:
-    responses, fresh = family_responses(readings, report), untrained(readings[0].model)
+def faithfulness_tables(readings: Sequence[Reading], progress: Progress = quiet) -> Tables:
+    responses, fresh = family_responses(readings, progress), untrained(readings[0].model)
     control = respond_each(
         BlochScale(), [Reading.exact(fresh, reading.sentence) for reading in readings]
     )

@@ -11,7 +11,7 @@ from qnlp_core.backends.tomography import Measurement
 from qnlp_core.explain.reading import Reading
 from qnlp_core.explain.sampling import cost, measured
 from qnlp_core.explain.uncertainty import Z95, uncertainty
-from qnlp_core.progress import Report, quiet
+from qnlp_core.progress import Progress, quiet
 from qnlp_core.studies.shots import run_on
 from qnlp_core.studies.tables import Tables
 
@@ -62,11 +62,11 @@ def coverage(readings: Sequence[Reading], shots: int, seeds: int) -> dict[str, f
     return {name: float(np.mean(found)) for name, found in hits.items()}
 
 
-def _noisy(readings: Sequence[Reading], noise: float, report: Report) -> dict[str, float]:
+def _noisy(readings: Sequence[Reading], noise: float, progress: Progress) -> dict[str, float]:
     """Shrinkage is the slope of the measured vectors on the exact ones: 1 means no bias."""
     found: list[Measurement] = []
     for seed, reading in enumerate(readings):
-        report(f"Emulating at {noise:g}x the noise", seed, len(readings))
+        progress(f"Emulating at {noise:g}x the noise", seed, len(readings))
         found.append(
             run_on(reading, Sampling(f"{DEVICES[0]}-noisy", _NOISY_SHOTS, seed, noise)).measurement
         )
@@ -85,12 +85,12 @@ def _noisy(readings: Sequence[Reading], noise: float, report: Report) -> dict[st
 
 
 def hardware_tables(
-    ours: Sequence[Reading], papers: Sequence[Reading], report: Report = quiet
+    ours: Sequence[Reading], papers: Sequence[Reading], progress: Progress = quiet
 ) -> Tables:
     """Two models' readings of the same sentences."""
     costs: list[dict[str, object]] = []
     for readings in (ours, papers):
-        report("Pricing", len(costs), 2)
+        progress("Pricing", len(costs), 2)
         kept = np.concatenate([reading.kept for reading in readings])
         median = np.median([cost_at_error(reading) for reading in readings])
         costs.append(
@@ -108,6 +108,6 @@ def hardware_tables(
             {"shots": shots, **coverage(some, shots, _SEEDS)} for shots in (200, 2000)
         ),
         f"The noisy emulator, {_NOISY_SHOTS} shots, {len(some)} sentences": pd.DataFrame(
-            _noisy(some, noise, report) for noise in (1, 20)
+            _noisy(some, noise, progress) for noise in (1, 20)
         ),
     }

@@ -12,9 +12,9 @@ from sklearn.metrics import accuracy_score, f1_score
 from sklearn.model_selection import train_test_split
 from sklearn.svm import LinearSVC
 
-from qnlp_core.kernels.design import Design
+from qnlp_core.kernels.design import KernelSettings
 from qnlp_core.kernels.pipeline import make_classifier, make_pipeline
-from qnlp_core.progress import Report, quiet
+from qnlp_core.progress import Progress, quiet
 from qnlp_core.studies.paper import published
 from qnlp_core.studies.tables import Tables
 
@@ -56,7 +56,7 @@ def _splits(rows: pd.DataFrame, paper_rows: int, seed: int) -> dict[str, Split]:
 
 def _rows(name: str, split: Split, seed: int) -> Iterator[dict[str, Any]]:
     paper, (plain, haar) = published()["second"][name], _NUMBERS[name]
-    front = make_pipeline(Design(reduction="pca", features=6, seed=seed))
+    front = make_pipeline(KernelSettings(reduction="pca", features=6, seed=seed))
     counts = front[:2].fit_transform(split[0]["text"]), front[:2].transform(split[1]["text"])
     found = outcome(LinearSVC(random_state=seed), *counts, split)
     yield {
@@ -71,7 +71,7 @@ def _rows(name: str, split: Split, seed: int) -> Iterator[dict[str, Any]]:
     runs = [(plain, features, 0, kind) for features in (2, 4, 6) for kind in ("qsvc", "vqc")]
     runs += [(haar, 2, levels, kind) for levels in range(1, 6) for kind in _METHODS]
     for table, features, levels, kind in runs:
-        design = Design.model_validate(
+        design = KernelSettings.model_validate(
             {"classifier": kind, "haar_levels": levels, "bandwidth": 0.3, "seed": seed}
         )
         found = outcome(
@@ -91,7 +91,7 @@ def _rows(name: str, split: Split, seed: int) -> Iterator[dict[str, Any]]:
 
 
 def kernel_tables(
-    data: dict[str, pd.DataFrame], sizes: Sequence[str], seeds: int, report: Report = quiet
+    data: dict[str, pd.DataFrame], sizes: Sequence[str], seeds: int, progress: Progress = quiet
 ) -> Tables:
     """`data` has "tweets" and "bengali". Each row is a mean over the seeds."""
     rows, jobs = (
@@ -99,7 +99,7 @@ def kernel_tables(
         [(name, size, seed) for name in data for size in sizes for seed in range(seeds)],
     )
     for done, (name, size, seed) in enumerate(jobs):
-        report("Training", done, len(jobs))
+        progress("Training", done, len(jobs))
         split = _splits(data[name], published()["second"][name]["rows"], seed)[size]
         rows += [
             {"data": name, "training rows": len(split[0]), **row}

@@ -16,7 +16,7 @@ from qnlp_core.explain.confidence import confidence
 from qnlp_core.explain.reading import Reading
 from qnlp_core.models.chunk_model import ChunkModel
 from qnlp_core.models.evaluation import evaluate
-from qnlp_core.progress import Report, quiet
+from qnlp_core.progress import Progress, quiet
 from qnlp_core.studies.readings import read_labelled_rows
 from qnlp_core.studies.tables import Tables
 
@@ -59,19 +59,19 @@ def _contrasts(
 
 
 def _table3_measures(reading: Reading) -> dict[str, float]:
-    axes = ablate_axes(reading.model, reading.evidence)
+    axes = ablate_axes(reading.model, reading.head_input)
     by_axis = {f"{m}_{axis}": getattr(axes[axis], m) for m in ("suff_gap", "comp") for axis in axes}
     return vars(confidence(reading.probabilities)) | by_axis
 
 
 def paper_tables(
-    models: Sequence[ChunkModel], rows: pd.DataFrame, dev: pd.DataFrame, report: Report = quiet
+    models: Sequence[ChunkModel], rows: pd.DataFrame, dev: pd.DataFrame, progress: Progress = quiet
 ) -> Tables:
     paper = published()["first"]
     table2: list[dict[str, object]] = []
     table3, table4, table5, top20 = [], [], [], []
     for done, model in enumerate(models):
-        report("Measuring the models", done, len(models))
+        progress("Measuring the models", done, len(models))
         readings, kept = read_labelled_rows(model, rows)
         result, theirs = evaluate(model, kept), paper.get(model.name, {})
         score, name = result.score("", ""), {"model": model.name}

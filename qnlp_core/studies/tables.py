@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 import pandas as pd
 
 from qnlp_core.files.export import csv_bytes, frame_csv
-from qnlp_core.models.card import Score
+from qnlp_core.models.card import SplitScore
 
 Tables = dict[str, pd.DataFrame]
 
@@ -33,7 +33,7 @@ def as_csv(tables: Tables) -> bytes:
     return b"\r\n".join(csv_bytes([[title]]) + frame_csv(frame) for title, frame in tables.items())
 
 
-def score_table(scores: Mapping[str, Sequence[Score]]) -> pd.DataFrame:
+def score_table(scores: Mapping[str, Sequence[SplitScore]]) -> pd.DataFrame:
     """A row for each model, and macro-F1 with its interval in a column for each file."""
     return pd.DataFrame(
         {"model": name}

@@ -40,8 +40,8 @@ def _properties(model: ChunkModel, sentences: list[Sentence]) -> dict[tuple[str,
 def measure_axes(model: ChunkModel, texts: list[str]) -> dict[str, Axis]:
     """Name each axis after the property of a chunk that it correlates with most, each used once."""
     sentences = [s for s in model.reader.read_all(texts) if isinstance(s, Sentence)]
-    evidence = model.evidence(sentences)
-    bloch = evidence.bloch[evidence.present > 0].numpy()
+    head_input = model.head_input(sentences)
+    bloch = head_input.bloch[head_input.present > 0].numpy()
     properties = {k: v for k, v in _properties(model, sentences).items() if np.std(v) > 0}
     strengths = {
         (name, ends): np.corrcoef(values, column)[0, 1]

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import torch
 
-from qnlp_core.training.pretrained import Pretrained, Rows, Steps, half_precision
+from qnlp_core.training.pretrained import Pretrained, RowIndices, Steps, half_precision
 
 _BATCH = 32
 
@@ -22,14 +22,14 @@ class Encoder(Pretrained):
         labels: Sequence[int],
         epochs: int,
         learning_rate: float,
-        report: Steps,
+        progress: Steps,
     ) -> None:
         targets = torch.tensor(labels, device=self.device)
 
-        def loss(rows: Rows, batch: Any) -> torch.Tensor:
+        def loss(rows: RowIndices, batch: Any) -> torch.Tensor:
             return torch.nn.functional.cross_entropy(self.network(**batch).logits, targets[rows])
 
-        self.tune(texts, loss, epochs, learning_rate, _BATCH, report)
+        self.tune(texts, loss, epochs, learning_rate, _BATCH, progress)
 
     def _apply(self, texts: Sequence[str], read: Callable[[Any], torch.Tensor]) -> torch.Tensor:
         with torch.no_grad(), half_precision(self.device.type):

@@ -12,7 +12,7 @@ from qnlp_core.errors import FileError
 from qnlp_core.language.chunks import Sentence
 from qnlp_core.language.reader import Reader
 from qnlp_core.models.chunk_model import ChunkModel
-from qnlp_core.progress import Report, quiet
+from qnlp_core.progress import Progress, quiet
 from qnlp_core.training.augment import Augmenter
 from qnlp_core.training.data import Data, signature
 from qnlp_core.training.grammar import Grammar
@@ -25,12 +25,12 @@ _REHEARSED, _OWN_SHARE = 2000, 0.05
 _LEAST = 0.002  # about what a confident teacher leaves to another class
 
 
-def read_rows(reader: Reader, rows: pd.DataFrame, report: Report) -> pd.DataFrame:
+def read_rows(reader: Reader, rows: pd.DataFrame, progress: Progress) -> pd.DataFrame:
     """The rows that hold a sentence, with it in a new column."""
     texts, read = list(rows["text"]), []
     for first in range(0, len(texts), _BLOCK):
         read += reader.read_all(texts[first : first + _BLOCK])
-        report("Parsing", len(read), len(texts))
+        progress("Parsing", len(read), len(texts))
     usable = [isinstance(sentence, Sentence) for sentence in read]
     return rows.assign(sentence=pd.Series(read, rows.index, dtype=object)).loc[usable]
 
@@ -70,7 +70,7 @@ def gather_examples(
     reader: Reader,
     teacher: TeacherModel | None,
     words: Sequence[str],
-    report: Report,
+    progress: Progress,
 ) -> Examples:
     real = data.split("train")
     if not teacher:
@@ -82,7 +82,7 @@ def gather_examples(
     frames = [real.assign(rate=[source.rate for source in sources], teacher_share=shares)]
     for frame in _made_up(recipe, data, reader, teacher, words):
         frames.append(frame[~frame["text"].map(signature).isin(data.held_out)])
-    rows = read_rows(reader, pd.concat(frames, ignore_index=True), report)
+    rows = read_rows(reader, pd.concat(frames, ignore_index=True), progress)
     if rows.empty:
         raise FileError("No training row holds a sentence.")
     targets = _targets(rows, data.classes, teacher)
@@ -104,7 +104,7 @@ def with_rehearsal(examples: Examples, start: ChunkModel, data: Data) -> Example
         {"text": [text for text, _ in made_up if signature(text) not in data.held_out]}
     )
     sentences = list(read_rows(start.reader, rows, quiet)["sentence"])
-    answers = start.head(start.evidence(sentences)).softmax(1).float()
+    answers = start.head(start.head_input(sentences)).softmax(1).float()
     repeats = max(1.0, _OWN_SHARE * len(sentences) / float(examples.rates.sum()))
     return Examples(
         [*examples.sentences, *sentences],

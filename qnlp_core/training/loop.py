@@ -13,7 +13,7 @@ from torch import Tensor, nn
 from qnlp_core.errors import OptionError
 from qnlp_core.files.atomic import write_bytes
 from qnlp_core.language.chunks import Sentence
-from qnlp_core.models.head import Evidence
+from qnlp_core.models.head import HeadInput
 from qnlp_core.models.network import Batch, Network
 from qnlp_core.training.recipe import Schedule
 
@@ -29,21 +29,21 @@ class Examples:
 
 
 def _polarity_loss(
-    network: Network, evidence: Evidence, targets: Tensor, polarity: Tensor
+    network: Network, head_input: HeadInput, targets: Tensor, polarity: Tensor
 ) -> Tensor:
     """Put good news at +z. Nothing else fixes the sphere's rotation: a head can read any direction.
 
     From the first update the summed z must hint at the label. Then each chunk's z is pulled
     towards what the head makes of that chunk.
     """
-    heights = evidence.bloch[..., 2]
+    heights = head_input.bloch[..., 2]
     hint = 2 * heights.sum(1, keepdim=True) * polarity - polarity.abs()
     loss = _HINT * nn.functional.cross_entropy(hint, targets)
     with torch.no_grad():
-        shares = network.head.shapley(evidence)
+        shares = network.head.shapley(head_input)
     if shares is not None:
         wanted = (shares @ polarity / _FULL_POLARITY).tanh()
-        loss = loss + ((heights - wanted).square() * evidence.present).sum(1).mean()
+        loss = loss + ((heights - wanted).square() * head_input.present).sum(1).mean()
     return loss
 
 
@@ -78,19 +78,19 @@ def fit(
     polarity: Tensor | None,
     dev_score: Callable[[], float],
     checkpoint: Path,
-    report: Callable[[int, float], None],
+    progress: Callable[[int, float], None],
 ) -> None:
     """Train in place. `polarity` gives each class +1, 0 or -1, if they have a direction."""
     device = next(network.parameters()).device
     weights = list(network.parameters())
     groups = [{"params": part.parameters()} for part in (network.ansatz, network.head)]
     optimiser = torch.optim.AdamW(groups, weight_decay=schedule.weight_decay, fused=True)
-    progress = {"epoch": torch.tensor(0), "best": torch.tensor(-1.0)}
+    standing = {"epoch": torch.tensor(0), "best": torch.tensor(-1.0)}
     if checkpoint.exists():
-        progress = _restore(checkpoint, network, optimiser)
+        standing = _restore(checkpoint, network, optimiser)
     rates = examples.rates.numpy()
     rates = rates * max(1, schedule.min_steps * schedule.batch / (schedule.epochs * rates.sum()))
-    for epoch in range(int(progress["epoch"]), schedule.epochs):
+    for epoch in range(int(standing["epoch"]), schedule.epochs):
         rng = np.random.default_rng([schedule.seed, epoch])
         torch.manual_seed(int(rng.integers(2**31)))
         repeats = (rates + rng.random(len(rates))).astype(int)
@@ -103,12 +103,12 @@ def fit(
                 group["lr"] = schedule.learning_rate * rate * factor
             rows = order[first : first + schedule.batch]
             batch: Batch = network.encode([examples.sentences[row] for row in rows])
-            evidence, targets = network.evidence(batch), examples.targets[rows].to(device)
-            loss = nn.functional.cross_entropy(network.head(evidence) * schedule.sharpen, targets)
+            head_input, targets = network.head_input(batch), examples.targets[rows].to(device)
+            loss = nn.functional.cross_entropy(network.head(head_input) * schedule.sharpen, targets)
             if polarity is not None and schedule.polarity_weight:
-                pull = _polarity_loss(network, evidence, targets, polarity.to(device))
+                pull = _polarity_loss(network, head_input, targets, polarity.to(device))
                 loss = loss + schedule.polarity_weight * pull
-            loss = loss + schedule.pair_penalty * network.head.interaction(evidence)
+            loss = loss + schedule.pair_penalty * network.head.interaction(head_input)
             if not loss.isfinite():
                 raise OptionError("Training diverged. Try a lower learning_rate.")
             optimiser.zero_grad()
@@ -118,12 +118,12 @@ def fit(
         network.eval()
         with torch.no_grad():
             score = dev_score()
-        if schedule.keep_best and score >= progress["best"]:
-            progress["best"] = torch.tensor(score)
-            progress |= {f"best/{k}": v.clone() for k, v in network.state_dict().items()}
-        progress["epoch"] = torch.tensor(epoch + 1)
-        _save(checkpoint, network, optimiser, progress)
-        report(epoch + 1, score)
+        if schedule.keep_best and score >= standing["best"]:
+            standing["best"] = torch.tensor(score)
+            standing |= {f"best/{k}": v.clone() for k, v in network.state_dict().items()}
+        standing["epoch"] = torch.tensor(epoch + 1)
+        _save(checkpoint, network, optimiser, standing)
+        progress(epoch + 1, score)
     if schedule.keep_best:
-        network.load_state_dict(_part(progress, "best/"))
+        network.load_state_dict(_part(standing, "best/"))
     network.eval()

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from qnlp_core.extras import require
 
 MAX_PIECES = 96
-Rows = NDArray[np.intp]
+RowIndices = NDArray[np.intp]
 Steps = Callable[[int, int], None]  # is told the steps done, and all that there are
 
 
@@ -41,7 +41,7 @@ class Pretrained:
 
     def batches(
         self, texts: Sequence[str], size: int, rng: np.random.Generator | None = None
-    ) -> Iterator[tuple[Rows, Any]]:
+    ) -> Iterator[tuple[RowIndices, Any]]:
         """Batches of like length, which waste little on padding; shuffled if `rng` is given."""
         pieces = self.tokenizer(
             [without_links(text) for text in texts], truncation=True, max_length=MAX_PIECES
@@ -59,11 +59,11 @@ class Pretrained:
     def tune(
         self,
         texts: Sequence[str],
-        loss_of: Callable[[Rows, Any], torch.Tensor],
+        loss_of: Callable[[RowIndices, Any], torch.Tensor],
         epochs: int,
         learning_rate: float,
         batch_size: int,
-        report: Steps,
+        progress: Steps,
     ) -> None:
         """Fine-tune all but the word embeddings, so that words unseen here keep their places."""
         torch.manual_seed(0)
@@ -85,5 +85,5 @@ class Pretrained:
                 optimiser.step()
                 optimiser.zero_grad()
                 schedule.step()
-                report(schedule.last_epoch, steps)
+                progress(schedule.last_epoch, steps)
         self.network.eval()

@@ -15,7 +15,7 @@ from safetensors.torch import load_file, save
 from torch import Tensor
 
 from qnlp_core.files.atomic import replacing, write_bytes, write_text
-from qnlp_core.progress import Report
+from qnlp_core.progress import Progress
 from qnlp_core.training.data import Data
 from qnlp_core.training.encoder import Encoder
 from qnlp_core.training.recipe import Recipe, Stage
@@ -40,10 +40,12 @@ def _principal(vectors: Tensor) -> Tensor:
 
 
 class TeacherModel:
-    def __init__(self, recipe: Recipe, data: Data, work: Path, device: str, report: Report) -> None:
+    def __init__(
+        self, recipe: Recipe, data: Data, work: Path, device: str, progress: Progress
+    ) -> None:
         assert recipe.teacher is not None
         self._recipe, self._settings, self._data = recipe, recipe.teacher, data
-        self._work, self._device, self._report = work, device, report
+        self._work, self._device, self._report = work, device, progress
         self._folders, source = [], self._settings.encoder
         for stage in self._settings.stages:
             rows = self._rows(stage)
@@ -70,8 +72,8 @@ class TeacherModel:
                 torch.manual_seed(0)
                 encoder, rows = Encoder(source, len(classes), self._device), self._rows(stage)
                 labels = [classes.index(label) for label in rows["label"]]
-                report = partial(self._report, "Fine-tuning the teacher")
-                encoder.fit(list(rows["text"]), labels, stage.epochs, stage.learning_rate, report)
+                progress = partial(self._report, "Fine-tuning the teacher")
+                encoder.fit(list(rows["text"]), labels, stage.epochs, stage.learning_rate, progress)
                 with replacing(folder) as draft:
                     encoder.save(draft)
             source = str(folder)

@@ -35,7 +35,7 @@ class Writer(Pretrained):
     """Fine-tuned on lines of the form "label: text", so that it can be asked for a rare class."""
 
     def __init__(
-        self, source: str, texts: Sequence[str], labels: Sequence[str], device: str, report: Steps
+        self, source: str, texts: Sequence[str], labels: Sequence[str], device: str, progress: Steps
     ) -> None:
         super().__init__(source, "AutoModelForCausalLM", device)
         self.tokenizer.pad_token = end = self.tokenizer.eos_token
@@ -49,7 +49,7 @@ class Writer(Pretrained):
             return self.network(**batch, labels=wanted).loss
 
         epochs = min(_MOST_EPOCHS, _ROWS_SEEN // len(lines))
-        self.tune(lines, loss, epochs, _LEARNING_RATE, _BATCH, report)
+        self.tune(lines, loss, epochs, _LEARNING_RATE, _BATCH, progress)
         if has_half_precision(device):
             self.network.bfloat16()
 

@@ -9,7 +9,7 @@ import threading
 import pytest
 from streamlit.testing.v1 import AppTest
 
-from dashboard.launch import APP
+from qnlp_dashboard.launch import APP
 from tests.backends.nexus_mock import TOKEN, Nexus
 
 TEXT = "Losses narrowed"

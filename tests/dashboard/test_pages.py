@@ -4,10 +4,10 @@ import pytest
 from streamlit import config
 from streamlit.testing.v1 import AppTest
 
-from dashboard.launch import APP
-from dashboard.settings import Settings
 from qnlp_core.audit.log import AuditLog
 from qnlp_core.files.export import csv_bytes
+from qnlp_dashboard.launch import APP
+from qnlp_dashboard.settings import Settings
 from tests.samples import AWKWARD, EXAMPLE, made_up
 
 pytestmark = pytest.mark.usefixtures("loopback")

@@ -53,7 +53,7 @@ def test_the_closed_form_equals_shapley_values_over_all_subsets(lens):
     reading = lens.read(f"{EXAMPLE} Although costs fell, demand was weak.")
     assert len(reading.bloch) >= 4
     slow = shapley_values(
-        lambda s: lens.model.scores(reading.evidence.varied(present=torch.tensor(s))).numpy(),
+        lambda s: lens.model.scores(reading.head_input.varied(present=torch.tensor(s))).numpy(),
         len(reading.bloch),
     )
     assert reading.shares.values == pytest.approx(slow.values, abs=1e-9)
@@ -70,7 +70,7 @@ def test_a_long_sentence_is_sampled_and_shows_its_error(lenses):
 @pytest.mark.parametrize("name", MODELS)
 def test_a_masked_chunk_has_no_influence_and_a_full_mask_changes_nothing(lenses, name):
     reading = lenses[name].read(EXAMPLE)
-    whole = reading.model.head.masked(reading.evidence, torch.ones(1, 3, dtype=torch.float64))
+    whole = reading.model.head.masked(reading.head_input, torch.ones(1, 3, dtype=torch.float64))
     assert reading.model.calibration.scores(whole)[0].numpy() == pytest.approx(reading.scores)
     assert no_influence(reading) < 1e-9
 
@@ -90,8 +90,8 @@ class SumOfZ(Head):
             torch.tensor([-1.0, 0, 1], dtype=torch.float64), requires_grad=False
         )
 
-    def forward(self, evidence):
-        return (evidence.bloch[..., 2] * evidence.present).sum(1, keepdim=True) * self.signs
+    def forward(self, head_input):
+        return (head_input.bloch[..., 2] * head_input.present).sum(1, keepdim=True) * self.signs
 
     def class_directions(self):
         return self.signs[:, None] * self.signs.new_tensor([0, 0, 1])
@@ -112,7 +112,10 @@ def toy(lens):
 def test_the_toy_models_attributions_and_axes(toy):
     assert toy.shares.values[:, 2] == pytest.approx([0.9, -0.3])
     assert attention_attribution(toy, 2) == pytest.approx(np.array([[0, 0, 0.45], [0, 0, -0.15]]))
-    axes, lead = ablate_axes(toy.model, toy.evidence), np.exp(0.6) / (1 + 2 * np.cosh(0.6)) - 1 / 3
+    axes, lead = (
+        ablate_axes(toy.model, toy.head_input),
+        np.exp(0.6) / (1 + 2 * np.cosh(0.6)) - 1 / 3,
+    )
     assert (axes["z"].comp, axes["z"].suff_gap) == (pytest.approx(lead), 0)
     assert (axes["x"].comp, axes["x"].suff_gap) == (0, pytest.approx(lead))
 

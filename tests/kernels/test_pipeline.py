@@ -11,11 +11,11 @@ from sklearn.utils.estimator_checks import check_estimator
 import qnlp_core
 from qnlp_core.errors import TextError
 from qnlp_core.kernels.angles import AngleScaler
-from qnlp_core.kernels.design import Design
+from qnlp_core.kernels.design import KernelSettings
 from qnlp_core.kernels.haar import HaarCompressed
 from qnlp_core.kernels.pipeline import make_pipeline
 from qnlp_core.kernels.qsvc import QSVC
-from qnlp_core.kernels.rows import Rows
+from qnlp_core.kernels.rows import KernelData
 from qnlp_core.kernels.text import Preprocessor
 from qnlp_core.kernels.training import train_kernel_model
 from qnlp_core.kernels.vqc import VQC
@@ -66,7 +66,7 @@ def test_haar_averages_within_each_class():
 
 def test_a_grid_search_finds_the_usable_bandwidth():
     data, grid = reviews(), {"classify__angles__bandwidth": [9, 0.2]}
-    search = GridSearchCV(make_pipeline(Design(reduction="pca")), grid, cv=2).fit(
+    search = GridSearchCV(make_pipeline(KernelSettings(reduction="pca")), grid, cv=2).fit(
         data["text"], data["label"]
     )
     assert (search.best_params_, search.best_score_ > 0.9) == (
@@ -78,14 +78,17 @@ def test_a_grid_search_finds_the_usable_bandwidth():
 @pytest.mark.parametrize(
     ("classes", "design"),
     [
-        (["bad", "good"], Design(features=2)),
-        (["bad", "good"], Design(reduction="pca", classifier="vqc", features=2, bandwidth=0.4)),
-        (list(WORDS), Design(features=3, haar_levels=1, entanglement="full")),
-        (list(WORDS), Design(reduction="pca", classifier="svm")),
+        (["bad", "good"], KernelSettings(features=2)),
+        (
+            ["bad", "good"],
+            KernelSettings(reduction="pca", classifier="vqc", features=2, bandwidth=0.4),
+        ),
+        (list(WORDS), KernelSettings(features=3, haar_levels=1, entanglement="full")),
+        (list(WORDS), KernelSettings(reduction="pca", classifier="svm")),
     ],
 )
 def test_a_bundle_predicts_like_its_pipeline(tmp_path, classes, design):
-    rows = Rows.of("reviews", reviews(classes), "dev")
+    rows = KernelData.of("reviews", reviews(classes), "dev")
     train_kernel_model(rows, design, tmp_path / "m", Card(name="m"))
     pipeline = make_pipeline(design, len(classes)).fit(rows.train["text"], rows.train["label"])
     found = qnlp_core.load(tmp_path / "m").predict(rows.held_out["text"])["predicted"]
@@ -143,7 +146,7 @@ def test_the_papers_tables_stand_beside_the_majority_rate():
 
 @pytest.mark.parametrize("features", [1, 3])
 def test_a_vqc_with_default_settings_tells_a_feature_from_its_negative(features):
-    rows = Rows.of("reviews", reviews(), "dev")
-    pipeline = make_pipeline(Design(classifier="vqc", features=features))
+    rows = KernelData.of("reviews", reviews(), "dev")
+    pipeline = make_pipeline(KernelSettings(classifier="vqc", features=features))
     pipeline.fit(rows.train["text"], rows.train["label"])
     assert pipeline.score(rows.held_out["text"], rows.held_out["label"]) > 0.9

@@ -73,11 +73,11 @@ def test_one_seed_gives_one_model_even_after_a_kill(tmp_path, ansatz, head):
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        run("killed", report=die)
+        run("killed", progress=die)
     epochs = []
     resumed = run(
         "killed",
-        report=lambda task, done, total: task.startswith("Training") and epochs.append(done),
+        progress=lambda task, done, total: task.startswith("Training") and epochs.append(done),
     )
     assert epochs == [3]
     assert resumed == run("whole") != run("other", seed=1)

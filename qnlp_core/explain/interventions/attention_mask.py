@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from qnlp_core.explain.interventions.family import Chunks, Family, scaled
 from qnlp_core.explain.reading import Reading
-from qnlp_core.models.head import Evidence
+from qnlp_core.models.head import HeadInput
 
 
 class AttentionMask(Family):
@@ -12,6 +12,6 @@ class AttentionMask(Family):
     title = "Mask attention"
     description = "The weight that the head gives the chunk is multiplied by 1 + strength."
 
-    def apply(self, reading: Reading, chunks: Chunks, strength: float) -> Evidence:
-        present = scaled(reading.evidence.present, chunks, 1 + strength)
-        return replace(reading.evidence, present=present)
+    def apply(self, reading: Reading, chunks: Chunks, strength: float) -> HeadInput:
+        present = scaled(reading.head_input.present, chunks, 1 + strength)
+        return replace(reading.head_input, present=present)

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from qnlp_core.explain.interventions.family import Chunks, Family, scaled
 from qnlp_core.explain.reading import Reading
-from qnlp_core.models.head import Evidence
+from qnlp_core.models.head import HeadInput
 
 
 class BlochScale(Family):
@@ -12,5 +12,7 @@ class BlochScale(Family):
     title = "Shrink the arrow"
     description = "The chunk's Bloch vector is multiplied by 1 + strength."
 
-    def apply(self, reading: Reading, chunks: Chunks, strength: float) -> Evidence:
-        return replace(reading.evidence, bloch=scaled(reading.evidence.bloch, chunks, 1 + strength))
+    def apply(self, reading: Reading, chunks: Chunks, strength: float) -> HeadInput:
+        return replace(
+            reading.head_input, bloch=scaled(reading.head_input.bloch, chunks, 1 + strength)
+        )

@@ -7,7 +7,7 @@ from typing import ClassVar
 from torch import Tensor
 
 from qnlp_core.explain.reading import Reading
-from qnlp_core.models.head import Evidence
+from qnlp_core.models.head import HeadInput
 
 Chunks = tuple[int, ...]
 Edit = tuple[int, int, str]  # start, end, and the text to put there
@@ -28,7 +28,7 @@ class Family(ABC):
         return range(len(reading.sentence.chunks))
 
     @abstractmethod
-    def apply(self, reading: Reading, chunks: Chunks, strength: float) -> Evidence | str:
+    def apply(self, reading: Reading, chunks: Chunks, strength: float) -> HeadInput | str:
         """What the head should see instead, or a new text to go through the whole pipeline."""
 
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from qnlp_core.explain.interventions.family import Chunks, Family
 from qnlp_core.explain.reading import Reading
-from qnlp_core.models.head import Evidence
+from qnlp_core.models.head import HeadInput
 
 
 class BlochRotation(Family):
@@ -16,12 +16,12 @@ class BlochRotation(Family):
     strengths = (-1, -0.5, -0.25, 0, 0.25, 0.5, 1)
     directed = False
 
-    def apply(self, reading: Reading, chunks: Chunks, strength: float) -> Evidence:
+    def apply(self, reading: Reading, chunks: Chunks, strength: float) -> HeadInput:
         cos, sin = math.cos(math.pi * strength), math.sin(math.pi * strength)
-        bloch = reading.evidence.bloch.clone()
+        bloch = reading.head_input.bloch.clone()
         turn = bloch.new_tensor([[cos, 0, sin], [0, 1, 0], [-sin, 0, cos]])
         bloch[:, list(chunks)] = bloch[:, list(chunks)] @ turn.T
-        return replace(reading.evidence, bloch=bloch)
+        return replace(reading.head_input, bloch=bloch)
 
 
 class ReadoutRotation(BlochRotation):
@@ -32,5 +32,5 @@ class ReadoutRotation(BlochRotation):
     def chunks(self, reading: Reading) -> Sequence[int]:
         return [0]  # one case for the whole sentence
 
-    def apply(self, reading: Reading, chunks: Chunks, strength: float) -> Evidence:
+    def apply(self, reading: Reading, chunks: Chunks, strength: float) -> HeadInput:
         return super().apply(reading, tuple(range(len(reading.bloch))), -strength)

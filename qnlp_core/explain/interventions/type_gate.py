@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from qnlp_core.explain.interventions.family import Chunks, Family, scaled
 from qnlp_core.explain.reading import Reading
-from qnlp_core.models.head import Evidence
+from qnlp_core.models.head import HeadInput
 
 
 class TypeGate(Family):
@@ -18,5 +18,7 @@ class TypeGate(Family):
     def chunks(self, reading: Reading) -> Sequence[int]:
         return super().chunks(reading) if reading.model.head.has_type_gate else []
 
-    def apply(self, reading: Reading, chunks: Chunks, strength: float) -> Evidence:
-        return replace(reading.evidence, gate=scaled(reading.evidence.gate, chunks, 1 + strength))
+    def apply(self, reading: Reading, chunks: Chunks, strength: float) -> HeadInput:
+        return replace(
+            reading.head_input, gate=scaled(reading.head_input.gate, chunks, 1 + strength)
+        )

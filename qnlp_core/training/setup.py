@@ -16,7 +16,7 @@ from qnlp_core.language.tokens import Tokeniser
 from qnlp_core.models.chunk_model import ChunkModel
 from qnlp_core.models.loading import load_chunk_model
 from qnlp_core.models.network import ANSATZE, HEADS
-from qnlp_core.progress import Report, quiet
+from qnlp_core.progress import Progress, quiet
 from qnlp_core.training.data import Data, load_data
 from qnlp_core.training.examples import gather_examples, read_rows, with_rehearsal
 from qnlp_core.training.loop import Examples
@@ -27,7 +27,7 @@ _LEARN_FROM = 3  # times that an unknown word must come up to become a word of i
 
 
 @dataclass(frozen=True)
-class Workshop:
+class TrainingSetup:
     """All that is ready before the first update."""
 
     recipe: Recipe
@@ -70,7 +70,9 @@ def _reader(recipe: Recipe, data: Data, start: ChunkModel | None) -> Reader:
     return Reader(rules, parser, max_words)
 
 
-def prepare(recipe: Recipe, folder: Path, work: Path, device: str, report: Report) -> Workshop:
+def prepare(
+    recipe: Recipe, folder: Path, work: Path, device: str, progress: Progress
+) -> TrainingSetup:
     for part, name, known in (("ansatz", recipe.ansatz, ANSATZE), ("head", recipe.head, HEADS)):
         if name not in known:
             raise OptionError(f"There is no {part} {name!r}. Choose from: {', '.join(known)}.")
@@ -82,10 +84,10 @@ def prepare(recipe: Recipe, folder: Path, work: Path, device: str, report: Repor
     data = load_data(recipe, folder, start.classes if start else None)
     reader = _reader(recipe, data, start)
     words = sorted({*reader.tokenise.keys.values(), *reader.rewrite.labels, "'s"})
-    teacher = TeacherModel(recipe, data, work, device, report) if recipe.teacher else None
-    examples = gather_examples(recipe, data, reader, teacher, words, report)
+    teacher = TeacherModel(recipe, data, work, device, progress) if recipe.teacher else None
+    examples = gather_examples(recipe, data, reader, teacher, words, progress)
     if start and start.classes == data.classes:
         examples = with_rehearsal(examples, start, data)
     dev = data.split("dev")
     dev = read_rows(reader, data.split("train") if dev.empty else dev, quiet)
-    return Workshop(recipe, data, reader, examples, dev, words, teacher, start)
+    return TrainingSetup(recipe, data, reader, examples, dev, words, teacher, start)
