@@ -2,45 +2,55 @@
 
 import os
 import shutil
-import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from qnlp_core.errors import FileError
 
 
-def _remove(path: Path) -> None:
-    if path.is_dir():
-        shutil.rmtree(path, ignore_errors=True)
-    elif path.exists():
-        path.unlink()
+def keep_access(old: Path, new: Path) -> None:
+    """Give `new` the owner, group and mode of the file that it will replace, if there is one."""
+    if old.exists() and old.is_dir() == new.is_dir():
+        found = old.stat()
+        if hasattr(os, "chown"):
+            with suppress(OSError):  # only root may give a file away
+                os.chown(new, -1, found.st_gid)
+                os.chown(new, found.st_uid, -1)
+        shutil.copymode(old, new)
 
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
-    """A path to make a file or folder at. It takes the place of `path` if the block succeeds."""
+    """A path to make a file or folder at. It takes the place of `path` if the block succeeds.
+
+    Until then it lies in a folder that only this user can read.
+    """
     path = path.resolve()
-    draft = path.with_name(f".{path.name}.{uuid.uuid4().hex[:8]}")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        yield draft
-        for file in [draft, *draft.rglob("*")]:
-            if file.is_file():
-                with file.open("rb+") as written:
-                    os.fsync(written.fileno())
-        if draft.is_dir() and path.is_dir():
-            old = path.rename(draft.with_name(f"{draft.name}.old"))
-            draft.rename(path)
-            _remove(old)
-        else:
-            draft.replace(path)
+        with TemporaryDirectory(prefix=".draft-", dir=path.parent) as private:
+            draft = Path(private, "new")
+            yield draft
+            for file in [draft, *draft.rglob("*")]:
+                if file.is_file():
+                    with file.open("rb+") as written:
+                        os.fsync(written.fileno())
+                keep_access(path / file.relative_to(draft), file)
+            if draft.is_dir() and path.is_dir():
+                old = path.rename(draft.with_name("old"))
+                try:
+                    draft.rename(path)
+                except BaseException:
+                    old.rename(path)
+                    raise
+            else:
+                draft.replace(path)
     except shutil.Error as error:  # it lists every file that it could not copy
         raise FileError(f"Cannot write {path}: {error.args[0][0][-1]}.") from error
     except OSError as error:
         raise FileError(f"Cannot write {path}: {error.strerror or error}.") from error
-    finally:
-        _remove(draft)
 
 
 def write_bytes(path: Path, data: bytes) -> None:

@@ -1,157 +1,136 @@
-"""Rows of cells from each kind of file, streamed."""
+"""The kinds of file that hold a table. Each settles its own layout, then streams its rows."""
 
-import csv
-import io
 import json
 import re
-import zipfile
-from collections.abc import Callable, Iterator
-from datetime import datetime, time
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from itertools import islice
-from typing import BinaryIO, TextIO
-
-import chardet
-import clevercsv
+from typing import TextIO
 
 from qnlp_core.errors import FileError
+from qnlp_core.files.decoding import UNDECODED, decoded, find_encoding
+from qnlp_core.files.delimited import find_separator, read_delimited
+from qnlp_core.files.layout import Layout, Line, Opener
+from qnlp_core.files.workbook import find_sheet, read_sheet
 
-_SAMPLE_LINES = 60
-_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "cp1252", "latin-1"]
+_SAMPLE_LINES = 200
+_MOST_NULLS = 4  # a stray one is only a bad character
 _LABELLED_LINE = re.compile(r"(.*)@(positive|negative|neutral)\s*", re.IGNORECASE)
-csv.field_size_limit(2**31 - 1)  # an overlong cell is one bad row, not a bad file
 
 
-class Header(list[str]):
-    """Column names that the format itself supplies."""
+@dataclass(frozen=True)
+class Contents:
+    layout: Layout  # with only the choices that apply to this kind of file
+    lines: Callable[[], Iterator[Line]]
+    names: Sequence[str] = ()  # the columns, where the format itself supplies them
+    sheets: Sequence[str] = ()
 
 
-class Delimited(list[str]):
-    """Cells, with what stood between them."""
-
-    def __init__(self, cells: list[str], delimiter: str) -> None:
-        super().__init__(cells)
-        self.delimiter = delimiter
-
-
-class Unreadable(list[str]):
-    """A row that could not be read: its raw text, then the reason."""
-
-
-Rows = Iterator[list[str]]
+def _sampled(opener: Opener, encoding: str | None) -> tuple[str, list[str]]:
+    """The file's encoding and its first lines."""
+    with opener() as stream:
+        if stream.read(_SAMPLE_LINES).count(0) > _MOST_NULLS and not encoding:
+            stream.seek(0)
+            if stream.read(2) not in (b"\xff\xfe", b"\xfe\xff"):
+                raise FileError("it is not text. Save it as UTF-8 CSV or as .xlsx")
+        stream.seek(0)
+        encoding = encoding or find_encoding(stream)
+        lines = list(islice(filter(str.strip, decoded(stream, encoding)), _SAMPLE_LINES))
+    return encoding, lines
 
 
-def decoded(stream: BinaryIO) -> TextIO:
-    """The stream as text. Only the first stretch that is not ASCII can tell the encoding."""
-    blocks = iter(lambda: b"".join(stream.readlines(1 << 16)), b"")
-    sample = next((block for block in blocks if not block.isascii()), b"")
-    found = chardet.detect(sample, include_encodings=_ENCODINGS, no_match_encoding="utf-8")
-    stream.seek(0)
-    return io.TextIOWrapper(stream, found["encoding"] or "utf-8", "surrogateescape", newline="")
+def _text_lines(
+    opener: Opener, encoding: str, read: Callable[[TextIO], Iterator[Line]]
+) -> Callable[[], Iterator[Line]]:
+    """A row in another encoding is marked, and harms no other row."""
 
+    def lines() -> Iterator[Line]:
+        with opener() as stream:
+            for line in read(decoded(stream, encoding)):
+                joined = "".join(line.cells)
+                if not joined.isascii() and UNDECODED.search(joined):
+                    cells = [UNDECODED.sub("\ufffd", cell) for cell in line.cells]
+                    problem = f"The row is not valid {encoding}. Save it in the file's encoding."
+                    yield Line(line.number, cells, problem)
+                elif joined.strip():
+                    yield line
 
-def _sample(text: TextIO) -> list[str]:
-    lines = list(islice(filter(str.strip, text), _SAMPLE_LINES))
-    text.seek(0)
-    if "".join(lines).count("\0") > 4:  # a stray one is only a bad character
-        raise FileError("it is not text. Save it as CSV or .xlsx")
     return lines
 
 
-def _delimited(text: TextIO) -> Rows:
-    lines = [line[:2000].rstrip("\r\n").replace("\0", " ") for line in _sample(text)]
-    dialect = clevercsv.Sniffer().sniff("\n".join(lines), delimiters=[",", ";", "\t", "|"])
-    delimiter = (dialect and dialect.delimiter) or ","
-    taken: list[str] = []
-    again: list[str] = []
-
-    def feed() -> Iterator[str]:
-        while line := again.pop() if again else text.readline():
-            taken.append(line)
-            yield line
-
-    while True:
-        try:
-            for cells in csv.reader(feed(), delimiter=delimiter, strict=True):
-                yield Delimited(cells, delimiter)
-                taken.clear()
-            return
-        except csv.Error:
-            # A stray quotation mark is part of its line's text, and must not swallow the next rows.
-            yield Delimited(taken[0].rstrip("\r\n").split(delimiter), delimiter)
-            again += reversed(taken[1:])
-            taken.clear()
+def delimited(opener: Opener, given: Layout, text_column: str | None) -> Contents:
+    encoding, sample = _sampled(opener, given.encoding)
+    separator = given.separator or find_separator(sample, text_column)
+    lines = _text_lines(opener, encoding, lambda t: read_delimited(t, separator, given.quotes))
+    return Contents(replace(given, sheet=None, separator=separator, encoding=encoding), lines)
 
 
-def delimited(stream: BinaryIO) -> Rows:
-    return _delimited(decoded(stream))
+def _labelled_lines(text: TextIO) -> Iterator[Line]:
+    for number, line in enumerate(text, 1):
+        match = _LABELLED_LINE.fullmatch(line)
+        yield Line(number, list(match.groups()) if match else [line.rstrip("\r\n")])
 
 
-def plain(stream: BinaryIO) -> Rows:
+def _whole_lines(text: TextIO) -> Iterator[Line]:
+    return (Line(number, [line.rstrip("\r\n")]) for number, line in enumerate(text, 1))
+
+
+def plain(opener: Opener, given: Layout, text_column: str | None) -> Contents:
     """A text on each line, PhraseBank's `sentence@label`, or a spreadsheet's tab-separated text."""
-    text = decoded(stream)
-    sample = _sample(text)
-    if sum("\t" in line.strip() for line in sample) > len(sample) / 2:
-        yield from _delimited(text)
-    elif sum(bool(_LABELLED_LINE.fullmatch(line)) for line in sample) > len(sample) / 2:
-        yield Header(["text", "label"])
-        for line in text:
-            match = _LABELLED_LINE.fullmatch(line)
-            yield list(match.groups()) if match else [line.rstrip("\r\n")]
+    encoding, sample = _sampled(opener, given.encoding)
+    if given.separator or 2 * sum("\t" in line.strip() for line in sample) > len(sample):
+        chosen = replace(given, separator=given.separator or "tab", encoding=encoding)
+        return delimited(opener, chosen, text_column)
+    if 2 * sum(bool(_LABELLED_LINE.fullmatch(line)) for line in sample) > len(sample):
+        lines, names = _text_lines(opener, encoding, _labelled_lines), ["text", "label"]
     else:
-        yield Header(["text"])
-        yield from ([line.rstrip("\r\n")] for line in text)
+        lines, names = _text_lines(opener, encoding, _whole_lines), ["text"]
+    layout = Layout(header_row=given.header_row or None, encoding=encoding)
+    return Contents(layout, lines, () if given.header_row else names)
 
 
-def _objects(text: TextIO) -> Iterator[dict[str, object] | Unreadable]:
-    for line in filter(str.strip, text):
+def _objects(text: TextIO) -> Iterator[tuple[int, dict[str, object] | str]]:
+    """Each line's object, or the line itself if it holds none."""
+    for number, line in enumerate(text, 1):
         try:
             value = json.loads(line)
         except (ValueError, RecursionError):
             value = None
-        yield value if isinstance(value, dict) else Unreadable([line.strip(), "Not a JSON object."])
+        yield number, value if isinstance(value, dict) else line.strip()
 
 
-def json_lines(stream: BinaryIO) -> Rows:
-    text = decoded(stream)
-    names = dict.fromkeys(key for row in _objects(text) if isinstance(row, dict) for key in row)
-    if not names:
+def json_lines(opener: Opener, given: Layout, text_column: str | None) -> Contents:
+    encoding, _ = _sampled(opener, given.encoding)
+    with opener() as stream:
+        objects = (row for _, row in _objects(decoded(stream, encoding)) if isinstance(row, dict))
+        keys = list(dict.fromkeys(key for row in objects for key in row))
+    if not keys:
         raise FileError("no line is a JSON object")
-    yield Header(names)
-    text.seek(0)
-    for row in _objects(text):
-        if isinstance(row, Unreadable):
-            yield row
-        else:
-            values = ("" if row.get(name) is None else row[name] for name in names)
-            yield [v if isinstance(v, str) else json.dumps(v, ensure_ascii=False) for v in values]
+
+    def read(text: TextIO) -> Iterator[Line]:
+        for number, row in _objects(text):
+            if isinstance(row, str):
+                yield Line(number, [row], "Not a JSON object.")
+                continue
+            values = ("" if row.get(key) is None else row[key] for key in keys)
+            cells = [v if isinstance(v, str) else json.dumps(v, ensure_ascii=False) for v in values]
+            yield Line(number, cells)
+
+    names = [UNDECODED.sub("\ufffd", key) for key in keys]
+    return Contents(Layout(encoding=encoding), _text_lines(opener, encoding, read), names)
 
 
-def _cell_text(value: object) -> str:
-    """openpyxl gives a date as that day's midnight."""
-    if isinstance(value, datetime) and value.time() == time.min:
-        value = value.date()
-    return "" if value is None else str(value)
+def workbook(opener: Opener, given: Layout, text_column: str | None) -> Contents:
+    sheet, sheets = find_sheet(opener, given.sheet, text_column)
+    return Contents(Layout(sheet, given.header_row), lambda: read_sheet(opener, sheet), (), sheets)
 
 
-def excel(stream: BinaryIO) -> Rows:
-    """The sheet that was open when the workbook was saved."""
-    import openpyxl
-
-    try:
-        sheet = openpyxl.load_workbook(stream, read_only=True, data_only=True).active
-        sheet.reset_dimensions()  # some programs record too small a size
-        for row in sheet.iter_rows(values_only=True):
-            yield [_cell_text(cell) for cell in row]
-    except (zipfile.BadZipFile, KeyError, SyntaxError) as error:
-        raise FileError("it is not an .xlsx workbook. Save it as .xlsx or CSV") from error
-
-
-FORMATS: dict[str, Callable[[BinaryIO], Rows]] = {
+FORMATS: dict[str, Callable[[Opener, Layout, str | None], Contents]] = {
     ".csv": delimited,
     ".tsv": delimited,
     ".txt": plain,
     ".jsonl": json_lines,
     ".ndjson": json_lines,
-    ".xlsx": excel,
-    ".xlsm": excel,
+    ".xlsx": workbook,
+    ".xlsm": workbook,
 }

@@ -1,30 +1,20 @@
 """A user's table: its header, its text and label columns, and its rows."""
 
-import io
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from copy import copy
-from itertools import chain, islice
+from dataclasses import replace
+from functools import cached_property, partial
+from itertools import chain, dropwhile, islice
 from pathlib import Path
-from typing import BinaryIO, NamedTuple
+from typing import NamedTuple
 
 from qnlp_core.errors import FileError
-from qnlp_core.files.formats import FORMATS, Delimited, Header, Rows, Unreadable
+from qnlp_core.files.formats import FORMATS
+from qnlp_core.files.header import LOOK_AHEAD, find_header, find_text_column, folded, width
+from qnlp_core.files.layout import NO_SEPARATOR, SEPARATORS, AmbiguousFileError, Layout, Line
+from qnlp_core.files.source import open_file, reading
 
-MAX_UPLOAD_BYTES = 100 * 2**20
-TEXT_NAMES = (
-    "text",
-    "sentence",
-    "headline",
-    "tweet",
-    "content",
-    "message",
-    "news",
-    "body",
-    "title",
-)
-LABEL_NAMES = ("label", "sentiment", "class", "polarity", "category", "target")
-_LOOK_AHEAD = 50
+_UNCOMPUTED = "The text is a formula with no saved value. Open the workbook and save it again."
 
 
 class Row(NamedTuple):
@@ -32,106 +22,144 @@ class Row(NamedTuple):
     problem: str = ""
 
 
-def _folded(cells: Sequence[str]) -> list[str]:
-    return [cell.strip().casefold() for cell in cells]
-
-
-def _width(cells: Sequence[str]) -> int:
-    return max((at + 1 for at, cell in enumerate(cells) if cell.strip()), default=0)
-
-
-def _is_prose(cell: str) -> bool:
-    return len(cell.split()) >= 3
-
-
-def _find_header(rows: list[list[str]], names: Sequence[str]) -> int | None:
-    """Titles and notes may stand above the header; a file may also have none."""
-    if isinstance(rows[0], Header):
-        return 0
-    usual = Counter(map(_width, rows[len(rows) // 2 :])).most_common(1)[0][0]
-    full = next(at for at, row in enumerate(rows) if _width(row) >= usual)
-    # A known name marks the header, unless it is a value: "news" in a column of sources, say.
-    cells = Counter(cell for row in rows for cell in enumerate(_folded(row)) if cell[1] in names)
-    for at in (full, *range(min(len(rows), full + 10))):
-        named = any(cells[cell] == 1 for cell in enumerate(_folded(rows[at])))
-        if named and (at <= full or not any(map(_is_prose, rows[at]))):
-            return at
-    # In doubt it is data: a header that is taken for a row loses nothing.
-    most_words = 1 if _width(rows[full]) == 1 else 4
-    is_data = any(len(c.split()) > most_words or c.strip().endswith(".") for c in rows[full])
-    return None if is_data else full
+class _Counts(NamedTuple):
+    rows: int
+    above: int  # rows above the header
+    beside: int  # cells to the right of a sheet's table
 
 
 def unique_names(names: Sequence[str], taken: Sequence[str] = ()) -> list[str]:
     """The names, with a number after any that repeats or is taken."""
-    used = list(taken)
+    used = dict.fromkeys(taken)
     for name in names:
         options = chain([name], (f"{name}_{n}" for n in range(2, len(used) + 3)))
-        used.append(next(option for option in options if option not in used))
-    return used[len(taken) :]
+        used[next(option for option in options if option not in used)] = None
+    return list(used)[len(set(taken)) :]
+
+
+def counted(number: int, thing: str) -> str:
+    return f"{number:,} {thing}{'' if number == 1 else 's'}"
 
 
 class Table:
-    """Opens a path, or the bytes of an upload under their file name. Iterating streams the rows."""
+    """A CSV, TSV, Excel, JSON Lines or text file. Iterating streams its rows.
+
+    Args:
+        path: The file, or the name of an upload.
+        data: The bytes of an upload.
+        text_column: The name of the column that holds the text.
+        layout: How to read the file, where it does not say so itself.
+
+    Raises:
+        AmbiguousFileError: The file has two plausible readings.
+    """
 
     def __init__(
-        self, path: Path, data: bytes | None = None, text_column: str | None = None
+        self,
+        path: Path,
+        data: bytes | None = None,
+        text_column: str | None = None,
+        layout: Layout | None = None,
     ) -> None:
-        self.path, self._data, self._text_column = path, data, text_column
-        if data is not None and len(data) > MAX_UPLOAD_BYTES:
-            raise FileError(f"{path.name} is over the limit of {MAX_UPLOAD_BYTES >> 20} MB.")
-        first = list(islice(self._cells(), _LOOK_AHEAD))
-        if not first:
-            raise FileError(f"{path.name} is empty.")
-        header = _find_header(first, _folded([text_column]) if text_column else TEXT_NAMES)
-        self._skip = 0 if header is None else header + 1
-        self._first = first[self._skip :]
-        names = [] if header is None else first[header][: _width(first[header])]
-        if header is None:
-            names = [""] * max(map(_width, first))
+        self.path, self._text_column = path, text_column
+        with reading(path):
+            opener = partial(open_file, path, data)
+            opener().close()  # a missing file is the first thing to say
+            if (kind := FORMATS.get(path.suffix.lower())) is None:
+                raise FileError(f"its name must end in one of {', '.join(FORMATS)}")
+            self._contents = kind(opener, layout or Layout(), text_column)
+            self.layout, self.sheets = self._contents.layout, self._contents.sheets
+            names = self._contents.names or self._header()
+            self._first = list(islice(self._body(), LOOK_AHEAD))
+            if not names and not self._first:
+                raise FileError("it is empty")
+        names = names or [""] * max(width(line.cells) for line in self._first)
         self.columns = unique_names([n.strip() or f"column {at + 1}" for at, n in enumerate(names)])
 
-    def _cells(self) -> Rows:
-        read = FORMATS.get(self.path.suffix.lower())
-        try:
-            stream: BinaryIO = (
-                self.path.open("rb") if self._data is None else io.BytesIO(self._data)
-            )
-            with stream:
-                if read is None:
-                    raise FileError(f"its name must end in one of {', '.join(FORMATS)}")
-                yield from (row for row in read(stream) if any(map(str.strip, row)))
-        except (OSError, UnicodeError, FileError) as error:
-            cause = getattr(error, "strerror", None) or error
-            raise FileError(f"Cannot read {self.path}: {cause}.") from error
+    def _header(self) -> list[str]:
+        number = self.layout.header_row
+        first = list(islice(self._contents.lines(), LOOK_AHEAD + (number or 0)))
+        if first and number is None:
+            number = find_header(first, self._text_column)
+            self.layout = replace(self.layout, header_row=number)
+        cells = next((line.cells for line in first if line.number == number), [])
+        if number and not cells:
+            raise FileError(f"its row {number} is empty, so it cannot be the header")
+        return cells[: width(cells)]
+
+    def _body(self) -> Iterator[Line]:
+        header = self.layout.header_row or 0
+        return dropwhile(lambda line: line.number <= header, self._contents.lines())
+
+    def _row(self, line: Line, text_column: int | None) -> Row | None:
+        size, cells, problem = len(self.columns), line.cells, line.problem
+        if text_column in line.uncomputed:
+            problem = _UNCOMPUTED
+        if len(cells) > size and width(cells) > size:
+            if self.sheets:  # a note beside the table
+                return Row(cells[:size], problem) if width(cells[:size]) else None
+            # With one column, what looks like a separator belongs to the text.
+            if size > 1:
+                problem = f"The row has {width(cells)} cells, but the table has {size} columns."
+            between = SEPARATORS.get(self.layout.separator or NO_SEPARATOR, " ")
+            return Row([*cells[: size - 1], between.join(cells[size - 1 :])], problem)
+        return Row(cells[:size] + [""] * (size - len(cells)), problem)
 
     def __iter__(self) -> Iterator[Row]:
-        width = len(self.columns)
-        for cells in islice(self._cells(), self._skip, None):
-            if isinstance(cells, Unreadable):
-                yield Row([cells[0], *[""] * (width - 1)], cells[1])
-            elif len(cells) > width and _width(cells) > width:
-                # With one column, what looks like a separator belongs to the text.
-                between = cells.delimiter if isinstance(cells, Delimited) else " "
-                joined = [*cells[: width - 1], between.join(cells[width - 1 :])]
-                problem = f"The row has {_width(cells)} cells, but the header has {width}."
-                yield Row(joined, problem if width > 1 else "")
-            else:
-                yield Row(cells[:width] + [""] * (width - len(cells)))
+        column = self.obvious_text_column()
+        with reading(self.path):
+            yield from filter(None, (self._row(line, column) for line in self._body()))
+
+    @cached_property
+    def _counts(self) -> _Counts:
+        rows = above = beside = 0
+        size = len(self.columns)
+        with reading(self.path):
+            for line in self._contents.lines():
+                header = self.layout.header_row or 0
+                above += line.number < header
+                if line.number > header:
+                    rows += self._row(line, None) is not None
+                    beside += sum(map(bool, line.cells[size:])) if self.sheets else 0
+        return _Counts(rows, above, beside)
+
+    def count(self) -> int:
+        """The number of rows. It reads the whole file once, and so finds any damage."""
+        return self._counts.rows
+
+    def describe(self) -> str:
+        """What was read and how, and what was left out."""
+        layout, (rows, above, beside) = self.layout, self._counts
+        column = self.obvious_text_column()
+        header = f"header in row {layout.header_row}" if layout.header_row else "no header"
+        choices = [
+            layout.sheet and f"sheet {layout.sheet!r}",
+            header,
+            column is not None and f"text column {self.columns[column]!r}",
+            layout.separator and f"separator {layout.separator}",
+            layout.quotes and f"{layout.quotes} quotes",
+            layout.encoding and f"encoding {layout.encoding}",
+        ]
+        left_out = [
+            above and f"{counted(above, 'row')} above the header",
+            beside and f"{counted(beside, 'cell')} beside the table",
+            *(f"sheet {name!r}" for name in self.sheets if name != layout.sheet),
+        ]
+        used, unused = (", ".join(str(p) for p in parts if p) for parts in (choices, left_out))
+        ending = f" Not read: {unused}." if unused else ""
+        return f"Read {counted(rows, 'row')} of {self.path.name}: {used}.{ending}"
 
     def find(self, names: Sequence[str]) -> int | None:
         """The column with the first of these names, in any letter case."""
-        columns = _folded(self.columns)
-        return next((columns.index(name) for name in _folded(names) if name in columns), None)
+        columns = folded(self.columns)
+        return next((columns.index(name) for name in folded(names) if name in columns), None)
 
     def named(self, name: str) -> int:
         at = self.columns.index(name) if name in self.columns else self.find([name])
         if at is None:
-            raise FileError(f"{self.path.name} has no column {name!r}. It has: {self._listed()}.")
+            listed = ", ".join(map(repr, self.columns[:30]))
+            raise FileError(f"{self.path.name} has no column {name!r}. It has: {listed}.")
         return at
-
-    def _listed(self) -> str:
-        return ", ".join(map(repr, self.columns[:30]))
 
     def with_text_column(self, at: int) -> "Table":
         table = copy(self)
@@ -141,23 +169,11 @@ class Table:
     def obvious_text_column(self) -> int | None:
         if self._text_column:
             return self.named(self._text_column)
-        everything = range(len(self.columns))
-        known = [at for at, name in enumerate(_folded(self.columns)) if name in TEXT_NAMES]
-        prose = [
-            at
-            for at in everything
-            if 2 * sum(_is_prose(row[at]) for row in self._first if at < len(row))
-            > len(self._first)
-        ]
-        if (plain := self.find(["text"])) is not None:
-            return plain
-        return next((found[0] for found in (everything, known or prose) if len(found) == 1), None)
+        return find_text_column(self.columns, self._first)
 
     def text_column(self) -> int:
         at = self.obvious_text_column()
         if at is None:
-            raise FileError(
-                f"Which column of {self.path.name} holds the text? "
-                f"Name one of {self._listed()} with --text-column."
-            )
+            question = f"Which column of {self.path.name} holds the text?"
+            raise AmbiguousFileError(question, "text_column", self.columns)
         return at

@@ -1,0 +1,31 @@
+"""A user's file: one on disk, or an upload under its file name."""
+
+import io
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+from qnlp_core.errors import FileError
+from qnlp_core.files.layout import AmbiguousFileError
+
+MAX_UPLOAD_BYTES = 100 * 2**20
+
+
+def open_file(path: Path, data: bytes | None) -> BinaryIO:
+    if data is not None and len(data) > MAX_UPLOAD_BYTES:
+        raise FileError(f"it is over the limit of {MAX_UPLOAD_BYTES >> 20} MB")
+    return path.open("rb") if data is None else io.BytesIO(data)
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[None]:
+    """Put the file's name before the cause of any failure in the block."""
+    try:
+        yield
+    except AmbiguousFileError as error:
+        error.args = (f"{path}: {error}",)
+        raise
+    except (OSError, UnicodeError, FileError) as error:
+        cause = getattr(error, "strerror", None) or error
+        raise FileError(f"Cannot read {path}: {cause}.") from error
