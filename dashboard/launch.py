@@ -9,7 +9,7 @@ import tomllib
 from pathlib import Path
 
 from qnlp_core.errors import FileError, OptionError
-from qnlp_core.files.table import MAX_UPLOAD_BYTES
+from qnlp_core.files.source import MAX_UPLOAD_BYTES
 from qnlp_dashboard.settings import Settings, is_loopback
 
 APP = Path(__file__).with_name("app.py")

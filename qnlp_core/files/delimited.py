@@ -72,11 +72,7 @@ def _could_be_rows(lines: Sequence[str], cells: Sequence[str], separator: str) -
     if separator == NO_SEPARATOR or len(lines) == 1 or len(cells) == 1:
         return False
     between = _BETWEEN_CELLS[separator]
-    return all(
-        len(between.findall(line)) == len(cells) - 1
-        for line in lines
-        if line.strip()
-    )
+    return all(len(between.findall(line)) == len(cells) - 1 for line in lines if line.strip())
 
 
 def read_delimited(text: TextIO, separator: str, quotes: str | None) -> Iterator[Line]:

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 import pandas as pd
 
 from qnlp_core.errors import FileError
-from qnlp_core.files.table import LABEL_NAMES, Table
+from qnlp_core.files.header import LABEL_NAMES
+from qnlp_core.files.table import Table
 
 
 def class_name(label: str) -> str:
@@ -24,7 +25,7 @@ def read_labelled(
     """
     name = table.path.name
     text = table.text_column()
-    label = table.named(label_column) if label_column else table.find(LABEL_NAMES)
+    label = table.named(label_column) if label_column else table.label_column()
     if label is None:
         raise FileError(
             f"{name} has no column of labels. Call it one of: {', '.join(LABEL_NAMES)}."

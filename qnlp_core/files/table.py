@@ -10,7 +10,14 @@ from typing import NamedTuple
 
 from qnlp_core.errors import FileError
 from qnlp_core.files.formats import FORMATS
-from qnlp_core.files.header import LOOK_AHEAD, find_header, find_text_column, folded, width
+from qnlp_core.files.header import (
+    LABEL_NAMES,
+    LOOK_AHEAD,
+    find_header,
+    find_text_column,
+    folded,
+    width,
+)
 from qnlp_core.files.layout import NO_SEPARATOR, SEPARATORS, AmbiguousFileError, Layout, Line
 from qnlp_core.files.source import open_file, reading
 
@@ -134,7 +141,7 @@ class Table:
         header = f"header in row {layout.header_row}" if layout.header_row else "no header"
         choices = [
             layout.sheet and f"sheet {layout.sheet!r}",
-            header,
+            layout.header_row is not None and header,
             column is not None and f"text column {self.columns[column]!r}",
             layout.separator and f"separator {layout.separator}",
             layout.quotes and f"{layout.quotes} quotes",
@@ -160,6 +167,9 @@ class Table:
             listed = ", ".join(map(repr, self.columns[:30]))
             raise FileError(f"{self.path.name} has no column {name!r}. It has: {listed}.")
         return at
+
+    def label_column(self) -> int | None:
+        return self.find(LABEL_NAMES)
 
     def with_text_column(self, at: int) -> "Table":
         table = copy(self)

@@ -10,7 +10,8 @@ from qnlp_core.errors import FileError
 from qnlp_core.files.atomic import replacing
 from qnlp_core.files.export import csv_bytes
 from qnlp_core.files.labelled import read_labelled
-from qnlp_core.files.table import MAX_UPLOAD_BYTES, Table
+from qnlp_core.files.source import MAX_UPLOAD_BYTES
+from qnlp_core.files.table import Table
 
 ROWS = [
     ("Pöyry's sales rose, again; by €5", "positive"),
