@@ -7,6 +7,9 @@ import torch
 from hypothesis import settings
 
 import qnlp_core
+from qnlp_core.assets import PARSERS
+from qnlp_core.language.reader import Reader
+from qnlp_core.language.rules import read_rules
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
@@ -23,6 +26,12 @@ def home(tmp_path, monkeypatch):
 @pytest.fixture(scope="session")
 def lens():
     return qnlp_core.load()
+
+
+@pytest.fixture(scope="session")
+def reader():
+    """Today's word lists, whatever the shipped bundles hold."""
+    return Reader(read_rules(), PARSERS / "open", 24)
 
 
 @pytest.fixture(scope="session")

@@ -5,10 +5,11 @@ the two that meet in a step, which have not met before. Each gate's action on th
 its generator, so all chunks advance together, one level of their trees at a time.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import product
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -20,6 +21,7 @@ from qnlp_core.circuits.tree import HEAD, STEP_GATES, WORD_GATES
 from qnlp_core.language.chunks import Chunk
 
 Indices = NDArray[np.int64]
+Join = Callable[[Tensor, Tensor, Tensor], Tensor]  # head states, dependent states, angles
 
 
 @dataclass(frozen=True)
@@ -114,11 +116,27 @@ def by_level(forest: Forest, step_angles: Tensor) -> Iterator[tuple[Tensor, Tens
         yield from zip(heads, dependents, step_angles[order].T.split(sizes, dim=1), strict=True)
 
 
-def simulate_forest(forest: Forest, states: Tensor, step_angles: Tensor) -> Tensor:
-    """Each chunk's Bloch vector, shape (chunks, 3), from `word_states` and angles (steps, 12)."""
+class Trace(NamedTuple):
+    """The Bloch vectors that the circuits pass through, each of shape (n, 3)."""
+
+    words: Tensor  # as prepared
+    steps: Tensor  # the head qubit after each step
+    roots: Tensor  # by chunk
+
+
+def climb(forest: Forest, states: Tensor, step_angles: Tensor, join: Join) -> Trace:
+    """Go up every tree. `states` has a column for each word, whose last three rows are x, y, z."""
+    words, joined = states, [states[:, :0]]
     for head, dependent, angles in by_level(forest, step_angles):
-        pair = states.index_select(1, head)[:, None] * states.index_select(1, dependent)
-        pair = _apply(STEP_GATES, pair.flatten(0, 1), angles).unflatten(0, (4, 4))
-        # Discarding the dependent keeps the terms in which it has the identity.
-        states = states.index_copy(1, head, pair.select(1 - HEAD, 0))
-    return states[1:, forest.roots].T
+        joined.append(join(states.index_select(1, head), states.index_select(1, dependent), angles))
+        states = states.index_copy(1, head, joined[-1])
+    places = np.argsort(np.argsort(forest.levels, kind="stable"))
+    steps = torch.cat(joined, dim=1)[-3:, places]
+    return Trace(words[-3:].T, steps.T, states[-3:, forest.roots].T)
+
+
+def run_step(head: Tensor, dependent: Tensor, angles: Tensor) -> Tensor:
+    """The head's (1, x, y, z) after a step's gates, from two states of shape (4, steps)."""
+    pair = _apply(STEP_GATES, (head[:, None] * dependent).flatten(0, 1), angles)
+    # Discarding the dependent keeps the terms in which it has the identity.
+    return pair.unflatten(0, (4, 4)).select(1 - HEAD, 0)

@@ -1,13 +1,17 @@
 """Where a sentence is cut: at weak links of its parse, under the paper's seven rules (3.2)."""
 
 from collections.abc import Iterator, Sequence
-from itertools import accumulate
+from itertools import accumulate, pairwise
 
 from qnlp_core.language.parser import Parse
 from qnlp_core.language.rules import BoundaryRules
-from qnlp_core.language.tokens import URL
+from qnlp_core.language.tokens import MARKS, URL
 from qnlp_core.language.words import Word
 
+_JOINERS = frozenset((",", ";", ":", "and", "but", "yet"))
+_FINITE = ("VBD", "VBZ", "VBP", "MD")
+_PAST_ENDINGS = ("ed", "rose", "grew", "fell", "ank", "slid", "leapt")
+_SUBJECT_TAGS = ("NN", "PR", "EX")
 _PULL = 0.15
 _BOND = 100.0  # gives way only where a chunk would otherwise pass its limit
 
@@ -50,12 +54,45 @@ def _gap_weights(words: Sequence[Word], parse: Parse, rules: BoundaryRules) -> l
     return weights
 
 
+def _is_verb(word: Word) -> bool:
+    """Whether it can be a clause's own verb. In a long list the tagger takes "rose" for a noun."""
+    return word.tag in _FINITE or (word.rule == "movement" and word.key.endswith(_PAST_ENDINGS))
+
+
+def _is_clause(run: Sequence[Word]) -> bool:
+    """Whether it has a verb with a subject before it, and is no relative clause."""
+    words = [word for word in run if word.key not in _JOINERS]
+    verb = next((at for at, word in enumerate(words) if _is_verb(word)), 0)
+    has_subject = any(word.tag[:2] in _SUBJECT_TAGS for word in words[:verb])
+    return has_subject and not any(word.tag[0] == "W" for word in words[:verb])
+
+
+def clause_starts(words: Sequence[Word]) -> set[int]:
+    """Where in the text a clause follows another, from a sentence's words and punctuation.
+
+    It goes by the tags alone, since no parse of a long list of clauses can be trusted.
+    """
+    edges = [at for at, word in enumerate(words) if word.key in _JOINERS]
+    starts, after_clause = set(), False
+    for first, last in pairwise([0, *edges, len(words)]):
+        run = words[first:last]
+        opening, is_clause = next((w for w in run if w.key not in MARKS), None), _is_clause(run)
+        if opening and (run[0].key == ";" or (after_clause and is_clause)):
+            starts.add(opening.start)
+        after_clause = after_clause or is_clause
+    return starts
+
+
 def chunk_spans(
-    words: Sequence[Word], parse: Parse, rules: BoundaryRules, max_words: int
+    words: Sequence[Word], parse: Parse, rules: BoundaryRules, max_words: int, starts: set[int]
 ) -> Iterator[range]:
-    """Runs of words, in order, that cover the sentence."""
+    """Runs of words, in order, that cover the sentence. One begins at each offset in `starts`."""
     weights = _gap_weights(words, parse, rules)
-    ends = [at + 1 for at, weight in enumerate(weights[:-1]) if weight < rules.cut_below]
+    ends = [
+        at + 1
+        for at, weight in enumerate(weights[:-1])
+        if weight < rules.cut_below or words[at + 1].start in starts
+    ]
     waiting = list(zip([0, *ends], [*ends, len(words)], strict=True))[::-1]
     while waiting:
         first, last = waiting.pop()

@@ -4,16 +4,17 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from qnlp_core.language.boundaries import chunk_spans
+from qnlp_core.language.boundaries import chunk_spans, clause_starts
 from qnlp_core.language.parser import Parse
+from qnlp_core.language.roles import ELSEWHERE, MAIN, word_scopes
 from qnlp_core.language.rules import BoundaryRules
-from qnlp_core.language.tokens import MARKS
-from qnlp_core.language.words import Word
+from qnlp_core.language.tokens import ABOUT, MARKS
+from qnlp_core.language.words import SPELLING, Word
 
 # CCGbank's names: a clause, a verb phrase with no subject, an adjective or adverb phrase, ...
 TYPES = ("S", "S[b]", "S[adj]", "NP", "PP")
 SUBJECTS = frozenset(("nsubj", "nsubjpass", "csubj", "csubjpass", "expl"))
-MAX_WORDS = 16  # in a chunk, for any model
+MAX_WORDS = 32  # in a chunk, for any model
 LOOSE = "dep"  # the relation of a word whose own head lies in another chunk
 
 
@@ -32,6 +33,7 @@ class Chunk:
     words: tuple[Word, ...]
     steps: tuple[Step, ...]
     type: str
+    role: str = MAIN  # one of `roles.ROLES`
 
     @property
     def start(self) -> int:
@@ -45,15 +47,31 @@ class Chunk:
     def root(self) -> int:
         return self.steps[-1].head if self.steps else 0
 
+    def phrases(self) -> list[tuple[int, int]]:
+        """For each step, the first and last word of the phrase that it finishes."""
+        spans = [(at, at) for at in range(len(self.words))]
+        found = []
+        for head, dependent, _ in self.steps:
+            ends = *spans[head], *spans[dependent]
+            spans[head] = min(ends), max(ends)
+            found.append(spans[head])
+        return found
+
 
 @dataclass(frozen=True, slots=True)
 class Sentence:
     text: str
     chunks: tuple[Chunk, ...]
+    about: str | None = None
 
     @property
     def words(self) -> list[Word]:
         return [word for chunk in self.chunks for word in chunk.words]
+
+    @property
+    def corrections(self) -> list[tuple[str, str]]:
+        """What was typed and what it was read as, for each word where the two differ."""
+        return [(word.text, word.key) for word in self.words if word.rule == SPELLING]
 
     def text_of(self, chunk: Chunk) -> str:
         return self.text[chunk.start : chunk.end]
@@ -123,12 +141,19 @@ def _type(tag: str, root: int, steps: Sequence[Step]) -> str:
 
 
 def cut(
-    words: Sequence[Word], parse: Parse, rules: BoundaryRules, max_words: int
+    words: Sequence[Word], parse: Parse, rules: BoundaryRules, max_words: int, about: bool = False
 ) -> Iterator[Chunk]:
-    """The chunks of a parsed sentence. Every word is in exactly one."""
+    """The chunks of a parsed sentence. Every word is in exactly one.
+
+    `about` says that the verdict is asked about a name, which a chunk's role then takes note of.
+    """
+    scopes = dict(zip((word.start for word in words), word_scopes(words, rules), strict=True))
+    starts = clause_starts(words) if rules.cut_clauses else set()
     words, parse = _without_marks(words, parse)
-    for span in chunk_spans(words, parse, rules, max_words):
+    for span in chunk_spans(words, parse, rules, max_words, starts):
         steps: list[Step] = []
         root = _derive(span, parse, span.start, steps)
         kind = _type(parse.tags[root], root - span.start, steps)
-        yield Chunk(tuple(words[span.start : span.stop]), tuple(steps), kind)
+        own = tuple(words[span.start : span.stop])
+        elsewhere = about and all(word.key != ABOUT for word in own)
+        yield Chunk(own, tuple(steps), kind, scopes[own[0].start] + ELSEWHERE * elsewhere)

@@ -1,4 +1,4 @@
-"""Reading figures: "EUR0 .3 m", "1,250.5", "$3.2bn", "-4.5 %", "(4.5)", "50bps"."""
+"""Reading figures: "EUR0 .3 m", "1,250.5", "$3.2bn", "-4.5 %", "(4.5)", "$(4.5) million"."""
 
 import re
 from collections.abc import Iterable
@@ -29,20 +29,22 @@ def _any_of(words: Iterable[str]) -> str:
 def figure_pattern(rules: NumberRules) -> str:
     """A verbose regular expression for one figure in folded text."""
     currency, ends = _any_of(rules.currencies), r"(?![^\W_])"
-    scales = _any_of(rules.scales)
+    scales, units = _any_of(rules.scales), _any_of(rules.after_amounts) or "(?!)"
     return rf"""
         (?P<open>\(\s*(?=(?:(?:{currency})\s*)?[-+]?\d[\d.,]*+\s*+(?:%|{scales})?\s*\)))?
         (?P<sign>(?<![\w%])[-+]|(?:{_any_of(rules.minus)})\s+)?
-        (?:(?P<before>{currency})\s*(?P<inner_sign>[-+])?)?
+        (?:(?P<before>{currency})\s*
+           (?:(?P<inner_sign>[-+])|(?P<inner>\((?=\d[\d.,]*+\s*+(?:{scales})?\))))?)?
         (?P<digits>
-            (?: (?<![\w.])\.\d+ | [1-9]\d{{0,2}}(?:\s\d{{3}})+(?!\d) | \d++ )
+            (?: (?<![\w.])\.\d+ | [1-9]\d{{0,2}}(?:[\s']\d{{3}})+(?!\d) | \d++ )
             (?: [.,:/]\d++ | (?(before)\s+[.,]\d++|\s+\.\d++) )*+
         )
         (?:-\d++(?:\s*\.\d++)?(?!-))?
+        (?P<closed>(?(inner)\)|(?(open)\)(?=%|\s*(?:{units})\b)|(?!))))?
         (?:[\s-]*(?P<scale>{scales}){ends})?
         (?:[\s-]*(?P<percent>{_any_of(rules.percents)})(?:(?<=%)|{ends})
           |(?(before)(?!)|\s*(?P<after>{currency}){ends}(?!\s*[-+]?\d)))?
-        (?(open)\s*\)|(?:(?<=%)|{ends}))
+        (?(closed)|(?(inner)\)|(?(open)\s*\)|(?:(?<=%)|{ends}))))
     """
 
 
@@ -54,7 +56,7 @@ def read_digits(digits: str) -> float | None:
     >>> [read_digits(d) for d in ("1,250.5", "1.250,5", "37,7", "0 .3", "31.12.2008")]
     [1250.5, 1250.5, 37.7, 0.3, None]
     """
-    digits = "".join(digits.split())
+    digits = "".join(digits.replace("'", " ").split())
     if len(digits) > _MAX_DIGITS:
         return None
     if re.fullmatch(r"\d*\.?\d+|[1-9]\d{0,2}(,\d\d)*(,\d{3})+(\.\d+)?", digits):
@@ -72,7 +74,7 @@ def read_figure(
     Brackets make it negative, as in accounts, unless it follows another figure: "5.2 (4.5)" gives
     the earlier period's.
     """
-    sign = match["sign"] or match["inner_sign"] or ""
+    sign = match["sign"] or match["inner_sign"] or match["inner"] or ""
     sign = sign if sign in ("", "+") else "-"
     scale = rules.scales.get(match["scale"], 1.0)
     if match["percent"]:

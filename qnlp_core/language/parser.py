@@ -9,7 +9,7 @@ import spacy
 from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
-from qnlp_core.language.tokens import Token
+from qnlp_core.language.tokens import ABOUT, NAME, Token
 
 READS_KEYS = "qnlp_reads_keys"  # in the meta of pipelines that were trained on token keys
 
@@ -24,7 +24,7 @@ class Parse(NamedTuple):
 
 def key_doc(vocab: Vocab, tokens: Sequence[Token], parse: Parse | None = None) -> Doc:
     """What a shipped parser reads: keys alone, so that case, names and figures cannot sway it."""
-    keys = [token.key for token in tokens]
+    keys = [NAME if token.key == ABOUT else token.key for token in tokens]
     if parse is None:
         return Doc(vocab, words=keys)
     return Doc(vocab, words=keys, tags=parse.tags, heads=parse.heads, deps=parse.relations)

@@ -1,4 +1,7 @@
-"""The word lists that the language stage reads. A bundle keeps a copy of its own."""
+"""The word lists that the language stage reads. A bundle keeps a copy of its own.
+
+A list that a bundle was made without is empty, which switches its rule off.
+"""
 
 import tomllib
 from pathlib import Path
@@ -15,6 +18,13 @@ class NumberRules(Frozen):
     profits: list[str]
     scales: dict[str, float]
     percents: dict[str, float]
+    durations: list[str] = []
+    parts: list[str] = []
+    changes: list[str] = []
+    hedges: list[str] = []
+    earlier: list[str] = []
+    later: list[str] = []
+    after_amounts: list[str] = []
 
 
 class BoundaryRules(Frozen):
@@ -24,11 +34,20 @@ class BoundaryRules(Frozen):
     cut_below: float
     link: float
     links: dict[str, float]
+    cut_clauses: bool = False
+    scopes: dict[str, list[str]] = {}
 
 
 class CompanyRules(Frozen):
     legal_forms: list[str]
     suffixes: list[str]
+    names: list[str] = []
+
+
+class SpellingRules(Frozen):
+    negated: list[str] = []
+    prefixes: list[str] = []
+    symbols: dict[str, str] = {}
 
 
 class Rules(Frozen):
@@ -43,11 +62,16 @@ class Rules(Frozen):
     opposites: dict[str, str]
     known: list[str]
     rare: list[str] = []  # known too, but never swapped into a variation for training
+    terms: list[str] = []  # known too: words of reports and markets that dictionaries lack
+    frequent: list[str] = []  # what a typo may be read as, the most frequent first
+    spelling: SpellingRules = SpellingRules()
 
 
 def read_rules(folder: Path = WORDS) -> Rules:
     lists: dict[str, object] = {
-        name: (folder / f"{name}.txt").read_text("utf-8").split() for name in ("known", "rare")
+        path.stem: path.read_text("utf-8").split()
+        for path in folder.glob("*.txt")
+        if path.stem in Rules.model_fields
     }
     for path in sorted(folder.glob("*.toml")):
         lists |= tomllib.loads(path.read_text("utf-8"))

@@ -10,7 +10,7 @@ MAX_SENTENCE_CHARACTERS = 5_000
 MAX_TEXT_CHARACTERS = 100_000
 
 _TYPOGRAPHY = (
-    dict.fromkeys("‘’‚′´ʼ", "'")
+    dict.fromkeys("‘’‚′´ʼ`", "'")
     | dict.fromkeys("“”„«»", '"')
     | dict.fromkeys("‐‑‒–−", "-")
     | dict.fromkeys("…。।", ".")
@@ -54,7 +54,7 @@ def fold(text: str) -> tuple[str, Sequence[int]]:
     'cafe -4'
     """
     if text.isascii():
-        return text.lower(), range(len(text) + 1)
+        return text.lower().replace("`", "'"), range(len(text) + 1)
     parts = [_fold_character(character) for character in text]
     return "".join(parts), [i for i, part in enumerate(parts) for _ in part] + [len(text)]
 

@@ -3,18 +3,22 @@
 import re
 import unicodedata
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from qnlp_core.language.numbers import Figure, figure_pattern, read_figure
 from qnlp_core.language.rules import Rules
+from qnlp_core.language.spelling import Speller
 from qnlp_core.language.text import fold
 
 NAME, URL, PLACE = "<name>", "<url>", "<place>"
+ABOUT = "<about>"  # the name that a verdict is asked about
 MARKS = frozenset(",;:().-")  # the punctuation that the parser sees; none of it gets a qubit
 
 _MARK_OF = {mark: mark for mark in MARKS} | dict(zip("!?—|[]", "..--()", strict=True))
 _CLITICS = {"n't": "not", "'re": "are", "'ve": "have", "'ll": "will", "'m": "am", "'d": "would"}
 _BEFORE_NOT = {"wo": "will", "ca": "can", "sha": "shall", "ai": "is"}
+_SHORTEST_STEM = 5
 _SIGNS = {"&": "and", "@": "at"}
 
 
@@ -26,6 +30,22 @@ class Token(NamedTuple):
     key: str
     figure: Figure | None = None
     unknown: tuple[str, ...] = ()  # the words in it that are in no list
+    corrected: bool = False  # `key` is not the word as it was typed
+
+
+class _Piece(NamedTuple):
+    """A word of the folded text."""
+
+    start: int
+    end: int
+    word: str
+    corrected: bool = False
+
+
+def trimmed(tokens: list[Token]) -> list[Token]:
+    """Without punctuation at either end."""
+    words = [at for at, token in enumerate(tokens) if token.key not in MARKS]
+    return tokens[words[0] : words[-1] + 1] if words else []
 
 
 class Tokeniser:
@@ -36,23 +56,31 @@ class Tokeniser:
         self._legal_forms = frozenset(rules.companies.legal_forms)
         listed = [w for rule in rules.rewrites.values() for words in rule.values() for w in words]
         listed += [form for verbs in rules.movements.values() for v in verbs for form in v.split()]
-        self.keys = {word: word for word in (*rules.known, *rules.rare, *listed, *self._suffixes)}
+        known = (*rules.known, *rules.rare, *rules.terms, *listed, *self._suffixes)
+        self.keys = {word: word for word in known}
         self.keys |= {w: "<currency>" for w in rules.numbers.currencies if w not in self.keys}
         for kind, words in rules.names.items():
             self.keys |= dict.fromkeys(words, f"<{kind}>")
+        self.keys |= dict.fromkeys(rules.companies.names, NAME)
+        self._spelling = rules.spelling
+        self._negated = {f"{verb}nt" for verb in rules.spelling.negated}
+        self._correct = lru_cache(maxsize=1 << 14)(Speller(rules.frequent).correct)
         self._phrases: dict[str, list[list[str]]] = {}
         for phrase in sorted((key for key in self.keys if " " in key), key=len, reverse=True):
             self._phrases.setdefault(phrase.split()[-1], []).append(phrase.split())
         currency = "|".join(re.escape(c) for c in rules.numbers.currencies if c[0].isalpha())
+        profits = "|".join(map(re.escape, rules.numbers.profits))
         self._pattern = re.compile(
             rf"""
-            (?P<plain>(?!(?:{currency})\s*[-+.]?\d|{"|".join(rules.numbers.minus)})[a-z]++(?=[\s,]|\.?$))
+            (?P<signed>(?:{profits})\s*(?:/?\s*\(loss(?:es)?\)|/\s*loss(?:es)?\b)
+                      |\(loss(?:es)?\)\s*/?\s*(?:{profits})\b)
+            |(?P<plain>(?!(?:{currency})\s*[-+.(]?\d|{"|".join(rules.numbers.minus)})[a-z]++(?=[\s,]|\.?$))
             |(?P<url>(?:https?://|www\.)\S*[\w/]|\w[\w.+-]{{0,64}}+@\w[\w-]*+(?:\.\w[\w-]*+)+)
             |(?P<figure>{figure_pattern(rules.numbers)})
             |(?P<ticker>\$[a-z]{{1,6}}(?:\.[a-z])?\b|@\w++|<[\w#=]*+\.[\w.]++>)
             |(?P<dotted>[a-z](?:\.[a-z])+\b\.?)
             |(?P<clitic>n't\b|'(?:s|re|ve|ll|m|d)\b)
-            |(?P<word>[^\W_]+?(?=n't\b)|[^\W_]++(?:[-&][^\W\d_]++)*+)
+            |(?P<word>[^\W_]+?(?=n't\b)|[^\W_]++(?:(?:-[^\S\n]*+\n\s*+|[-&])[^\W\d_]++)*+)
             |(?P<symbol>\S)
             """,
             re.VERBOSE,
@@ -72,38 +100,69 @@ class Tokeniser:
                 tokens.append(Token(*span, f"<{figure.kind}>", figure))
                 words.append(match[0].split()[-1] if match[0][-1].isalpha() else "")
             else:
-                for start, word in self._words(match, words[-1] if words else ""):
-                    end = start + len(word) if match.lastgroup == "word" else match.end()
-                    self._add(tokens, words, origin[start], origin[max(end, start + 1)], word)
-        while tokens and tokens[-1].key in MARKS:
-            tokens.pop()
-        return tokens
+                capitalised = text[origin[match.start()]].isupper()
+                for piece in self._pieces(match, words[-1] if words else "", capitalised):
+                    start, end, word, corrected = piece
+                    self._add(tokens, words, origin[start], origin[end], word)
+                    if corrected:
+                        tokens[-1] = tokens[-1]._replace(corrected=True)
+        return trimmed(tokens)
 
-    def _words(self, match: re.Match[str], previous: str) -> Iterator[tuple[int, str]]:
-        """The words in a match, each with its position."""
-        start, word = match.start(), match[0]
+    def _pieces(self, match: re.Match[str], previous: str, capitalised: bool) -> Iterator[_Piece]:
+        """The words in a match."""
+        (start, end), word = match.span(), match[0]
         match match.lastgroup:
-            case "plain":
-                yield start, word
+            case "plain" | "word":
+                yield from self._spelled(start, word, capitalised)
+            case "signed":  # "income (loss)": the amount's sign says which
+                yield _Piece(start, end, "income")
             case "url":
-                yield start, URL
+                yield _Piece(start, end, URL)
             case "ticker":
-                yield start, NAME
+                yield _Piece(start, end, NAME)
             case "dotted":
-                yield start, word.replace(".", "")
+                yield _Piece(start, end, word.replace(".", ""))
             case "clitic":
-                yield start, _CLITICS.get(word, word)
-            case "word" if word in self.keys or "-" not in word:
-                yield start, word
-            case "word":
-                yield from ((start + m.start(), m[0]) for m in re.finditer("[^-]+", word))
+                yield _Piece(start, end, _CLITICS.get(word, word))
+            case "symbol" if word in self._spelling.symbols:
+                yield _Piece(start, end, self._spelling.symbols[word], corrected=True)
             case "symbol" if word in _MARK_OF:
                 mark = _MARK_OF[word]
                 shortened = word == "." and (previous in self._abbreviations or len(previous) == 1)
                 if previous != mark and not shortened:
-                    yield start, mark
+                    yield _Piece(start, end, mark)
             case "symbol" if word in _SIGNS or unicodedata.category(word) == "So":
-                yield start, _SIGNS.get(word, word)
+                yield _Piece(start, end, _SIGNS.get(word, word))
+
+    def _spelled(self, start: int, word: str, capitalised: bool) -> Iterator[_Piece]:
+        """The known words that a run of letters and hyphens stands for."""
+        end = start + len(word)
+        if word in self._negated:
+            yield _Piece(start, end - 2, word[:-2])
+            yield _Piece(end - 2, end, "not", corrected=True)
+        elif word in self.keys:
+            yield _Piece(start, end, word)
+        elif "-" in word:
+            joined = re.sub(r"-\s+", "", word)  # hyphenated at the end of a line
+            if joined in self.keys:
+                yield _Piece(start, end, joined, corrected=True)
+            else:
+                for part in re.finditer(r"[^-\s]+", word):
+                    yield from self._spelled(start + part.start(), part[0], capitalised)
+        elif prefix := self._prefix(word):
+            yield _Piece(start, start + len(prefix), prefix)
+            yield _Piece(start + len(prefix), end, word.removeprefix(prefix))
+        else:
+            meant = self._correct(word, capitalised)
+            yield _Piece(start, end, meant or word, corrected=meant is not None)
+
+    def _prefix(self, word: str) -> str | None:
+        """The "non" of an unknown "nonaccruing", which is then read as "non-accruing" is."""
+        for prefix in self._spelling.prefixes:
+            stem = word.removeprefix(prefix)
+            if len(stem) >= _SHORTEST_STEM and stem in self.keys:
+                return prefix
+        return None
 
     def _add(self, tokens: list[Token], words: list[str], start: int, end: int, word: str) -> None:
         """Append a word, joined to those before it where they make a phrase or a name."""
@@ -135,6 +194,5 @@ class Tokeniser:
             name = tokens.pop()
             words.pop()
             start, key, unknown = name.start, NAME, name.unknown + unknown
-        if tokens or key not in MARKS:
-            tokens.append(Token(start, end, key, None, unknown))
-            words.append(word)
+        tokens.append(Token(start, end, key, None, unknown))
+        words.append(word)

@@ -9,6 +9,7 @@ from qnlp_core.language.numbers import KINDS
 from qnlp_core.language.rules import Rules
 from qnlp_core.language.tokens import Token
 
+SPELLING = "spelling"  # the rule of a word that is read otherwise than it was typed
 _SIGNS = {"": "", "+": "plus", "-": "minus"}
 
 
@@ -44,7 +45,7 @@ class Rewriter:
         for label, verbs in rules.movements.items():
             for form in " ".join(verbs).split():
                 self.labels.setdefault(form, (label, "movement"))
-        for kind in (*rules.names, "name", "url"):
+        for kind in (*rules.names, "name", "url", "about"):
             self.labels[f"<{kind}>"] = kind.upper(), "name"
         self.labels["<year>"] = "YEAR", "number"
         self.labels["<currency>"] = "UNIT", "number"
@@ -58,11 +59,13 @@ class Rewriter:
         for comparison in find_comparisons(tokens, self._numbers):
             roles |= {comparison.current: comparison.role, comparison.base: "base"}
         words = []
-        for at, (start, end, key, figure, unknown) in enumerate(tokens):
+        for at, (start, end, key, figure, unknown, corrected) in enumerate(tokens):
             if figure and figure.kind in KINDS:
                 key = _figure_key(figure.kind, figure.sign, roles.get(at, ""))
             label, rule = self.labels.get(key) or (key, "")
             if rule == "relative" and tags[at][0] != "W":  # "that year", "said that"
                 label, rule = key, ""
+            if corrected:
+                rule = SPELLING
             words.append(Word(text[start:end], start, end, key, label, rule, tags[at], unknown))
         return words

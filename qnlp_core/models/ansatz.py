@@ -2,19 +2,32 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from typing import Generic, TypeVar
+from typing import ClassVar, Generic, TypeVar
 
 from torch import Tensor, nn
 
 from qnlp_core.circuits.gates import Circuit
-from qnlp_core.language.chunks import Chunk
+from qnlp_core.circuits.tree_simulator import Trace
+from qnlp_core.language.chunks import MAX_WORDS, Chunk
 
 Encoded = TypeVar("Encoded")
 
 
 class Ansatz(nn.Module, ABC, Generic[Encoded]):
-    def __init__(self, vocabulary: Sequence[str]) -> None:
+    """A new one is a subclass and a line in `network.ANSATZE`.
+
+    Its constructor takes the vocabulary and then `sizes` by keyword, which the bundle stores.
+    """
+
+    most_words: ClassVar[int] = MAX_WORDS  # in a chunk
+    # A row of `sizes["code"]` numbers for each key of the reader, if it looks words up that way.
+    # Training then derives the rows from word vectors, and stores them at half precision.
+    table: nn.Module | None
+
+    def __init__(self, vocabulary: Sequence[str], **sizes: int) -> None:
         super().__init__()
+        self.sizes = sizes
+        self.register_module("table", None)
         self.vocabulary = list(vocabulary)
         self.index = {entry: row for row, entry in enumerate(vocabulary)}
 
@@ -30,6 +43,10 @@ class Ansatz(nn.Module, ABC, Generic[Encoded]):
     @abstractmethod
     def forward(self, encoded: Encoded) -> tuple[Tensor, Tensor]:
         """Bloch vectors (chunks, 3), and the share of shots that is kept (chunks,)."""
+
+    def trace(self, encoded: Encoded) -> Trace | None:
+        """The state of every word and phrase, if one qubit holds each."""
+        return None
 
     @abstractmethod
     def circuit(self, chunk: Chunk) -> Circuit: ...

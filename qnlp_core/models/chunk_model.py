@@ -34,6 +34,13 @@ class Settings(Frozen):
     max_words: int = Field(ge=1, le=MAX_WORDS)
     calibration: Calibration
     vocabulary: list[str]
+    # A bundle of 0.1.0 has neither, and its sizes are the constructors' defaults.
+    ansatz_sizes: dict[str, int] = {}
+    head_sizes: dict[str, int] = {}
+
+    def untrained(self, classes: Sequence[str]) -> Network:
+        ansatz = ANSATZE[self.ansatz](self.vocabulary, **self.ansatz_sizes)
+        return Network(ansatz, HEADS[self.head](classes, **self.head_sizes))
 
 
 def _rows_at_once(chunks: int) -> int:
@@ -50,9 +57,8 @@ class ChunkModel(Classifier):
         if not self.calibration.fits(len(self.classes)):
             raise ValueError("the calibration is for another number of classes")
         self.reader = Reader(bundle.read(RULES, Rules), bundle.folder / PARSER, settings.max_words)
-        self.ansatz = ANSATZE[settings.ansatz](settings.vocabulary)
-        self.head = HEADS[settings.head](len(self.classes))
-        self.network = Network(self.ansatz, self.head)
+        self.network = settings.untrained(self.classes)
+        self.ansatz, self.head = self.network.ansatz, self.network.head
         self.network.load_state_dict(load_file(bundle.folder / WEIGHTS))
         self.network.to(device, torch.float64).eval().requires_grad_(False)
 

@@ -1,6 +1,7 @@
 """What every head reads, and what it offers."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -16,6 +17,7 @@ class HeadInput:
     types: Tensor  # (batch, T), indexing TYPES
     present: Tensor  # (batch, T): 1 for a chunk, 0 for padding or a masked chunk
     gate: Tensor  # (batch, T): a factor on the chunk's type gate, normally 1
+    roles: Tensor  # (batch, T), indexing ROLES
 
     def varied(self, **fields: Tensor) -> Self:
         """Variants of one sentence: the given fields have a row each, and the rest are repeated."""
@@ -31,7 +33,17 @@ Evidence = HeadInput  # its name in the manual of 0.1.0
 
 
 class Head(nn.Module, ABC):
+    """A new one is a subclass and a line in `network.HEADS`.
+
+    Its constructor takes the classes' names and then `sizes` by keyword, which the bundle stores.
+    """
+
     has_type_gate = False
+    warning = ""  # what a user is told on loading a model with this head
+
+    def __init__(self, classes: Sequence[str], **sizes: int) -> None:
+        super().__init__()
+        self.sizes = sizes
 
     @abstractmethod
     def forward(self, head_input: HeadInput) -> Tensor:

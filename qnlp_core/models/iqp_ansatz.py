@@ -40,6 +40,8 @@ def _entries(chunk: Chunk, root: Phrase) -> dict[int, tuple[str, int]]:
 
 
 class IqpAnsatz(Ansatz[EncodedDiagrams]):
+    most_words = 5  # a longer chunk would keep almost no shot
+
     def __init__(self, vocabulary: Sequence[str]) -> None:
         super().__init__(vocabulary)
         self.shifts = nn.Parameter(torch.zeros(len(vocabulary), ANGLES))  # from `initial_angles`

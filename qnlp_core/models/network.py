@@ -1,6 +1,6 @@
 """An ansatz and a head, which meet at the Bloch vectors."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,6 +10,8 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from qnlp_core.language.chunks import TYPES, Sentence
+from qnlp_core.language.roles import ROLES
+from qnlp_core.models.additive_head import AdditiveHead
 from qnlp_core.models.ansatz import Ansatz
 from qnlp_core.models.head import Head, HeadInput
 from qnlp_core.models.iqp_ansatz import IqpAnsatz
@@ -24,11 +26,13 @@ ANSATZE: dict[str, type[Ansatz[Any]]] = {
     "weighted-tree": WeightedTreeAnsatz,
     "iqp": IqpAnsatz,
 }
-HEADS: dict[str, Callable[[int], Head]] = {
+HEADS: dict[str, type[Head]] = {
+    "additive": AdditiveHead,
     "pairs": PairHead,
     "prototypes": PrototypeHead,
     "transformer": TransformerHead,
 }
+_ROLE_INDEX = {name: at for at, name in enumerate(ROLES)}
 _TYPE_INDEX = {name: at for at, name in enumerate(TYPES)}
 
 
@@ -38,21 +42,26 @@ class Layout:
 
     present: NDArray[np.bool_]
     types: NDArray[np.int64]
+    roles: NDArray[np.int64]
 
     @classmethod
     def of(cls, sentences: Sequence[Sentence]) -> "Layout":
         counts = np.array([len(sentence.chunks) for sentence in sentences])
         present = np.arange(counts.max()) < counts[:, None]
-        types = np.zeros(present.shape, dtype=np.int64)
-        types[present] = [_TYPE_INDEX[c.type] for sentence in sentences for c in sentence.chunks]
-        return cls(present, types)
+        chunks = [chunk for sentence in sentences for chunk in sentence.chunks]
+        types, roles = np.zeros((2, *present.shape), dtype=np.int64)
+        types[present] = [_TYPE_INDEX[chunk.type] for chunk in chunks]
+        roles[present] = [_ROLE_INDEX[chunk.role] for chunk in chunks]
+        return cls(present, types, roles)
 
     def head_input(self, bloch: Tensor) -> HeadInput:
         """From all the chunks' vectors, shape (chunks, 3), whichever backend gave them."""
         present = torch.from_numpy(self.present).to(bloch.device)
         padded = bloch.new_zeros(*present.shape, 3).masked_scatter(present[..., None], bloch)
-        types = torch.from_numpy(self.types).to(bloch.device)
-        return HeadInput(padded, types, present.to(bloch.dtype), bloch.new_ones(present.shape))
+        types, roles = (torch.from_numpy(a).to(bloch.device) for a in (self.types, self.roles))
+        return HeadInput(
+            padded, types, present.to(bloch.dtype), bloch.new_ones(present.shape), roles
+        )
 
 
 @dataclass(frozen=True)

@@ -1,13 +1,12 @@
-"""The default head: a term for each chunk and for each pair, so Shapley values are closed-form."""
+"""A head with a term for each chunk and for each pair, so Shapley values are closed-form."""
+
+from collections.abc import Sequence
 
 import torch
 from torch import Tensor, nn
 
 from qnlp_core.language.chunks import TYPES
 from qnlp_core.models.head import Head, HeadInput
-
-HIDDEN = 48
-PAIR_TERMS = 8
 
 
 class PairHead(Head):
@@ -17,15 +16,21 @@ class PairHead(Head):
     vector, so a fully mixed chunk counts exactly as an absent one.
     """
 
-    def __init__(self, classes: int) -> None:
-        super().__init__()
-        self.bias = nn.Parameter(torch.zeros(classes))
-        self.linear = nn.Linear(3, classes, bias=False)
-        self.bloch = nn.Linear(3, HIDDEN, bias=False)
-        self.types = nn.Embedding(len(TYPES), HIDDEN)
-        self.terms = nn.Linear(HIDDEN, classes + 2 * PAIR_TERMS, bias=False)
-        self.any_pair = nn.Linear(PAIR_TERMS, classes, bias=False)
-        self.neighbours = nn.Linear(PAIR_TERMS, classes, bias=False)
+    warning = (
+        "has the `pairs` head, with which a long run of good news can come out bad, and plain text "
+        "can wash news out. Retrain it with the `additive` head."
+    )
+
+    def __init__(self, classes: Sequence[str], hidden: int = 48, pair_terms: int = 8) -> None:
+        super().__init__(classes, hidden=hidden, pair_terms=pair_terms)
+        count = len(classes)
+        self.bias = nn.Parameter(torch.zeros(count))
+        self.linear = nn.Linear(3, count, bias=False)
+        self.bloch = nn.Linear(3, hidden, bias=False)
+        self.types = nn.Embedding(len(TYPES), hidden)
+        self.terms = nn.Linear(hidden, count + 2 * pair_terms, bias=False)
+        self.any_pair = nn.Linear(pair_terms, count, bias=False)
+        self.neighbours = nn.Linear(pair_terms, count, bias=False)
         with torch.no_grad():
             self.bloch.weight.mul_(2)
             self.types.weight.mul_(0.3)
@@ -36,7 +41,7 @@ class PairHead(Head):
         hidden = (self.bloch(head_input.bloch) + kind).tanh() - kind.tanh()
         present = head_input.present[..., None]
         own, a, b = (self.terms(hidden) * present).split(
-            [len(self.bias), PAIR_TERMS, PAIR_TERMS], -1
+            [len(self.bias), *2 * [self.sizes["pair_terms"]]], -1
         )
         earlier, later = a.cumsum(1) - a, b.sum(1, keepdim=True) - b.cumsum(1)
         adjacent = nn.functional.pad(a[:, :-1] * b[:, 1:], (0, 0, 1, 1))

@@ -13,3 +13,7 @@ def class_polarity(classes: Sequence[str]) -> list[int] | None:
     """+1, 0 or -1 for each class; None unless all are known and both ends are there."""
     signs = [_SIGNS[name] for name in classes if name in _SIGNS]
     return signs if len(signs) == len(classes) and {1, -1} <= set(signs) else None
+
+
+def is_neutral(name: str) -> bool:
+    return _SIGNS.get(name) == 0

@@ -1,13 +1,13 @@
 """The paper's first head (Section 2): the mean density matrix against class prototypes."""
 
 import math
+from collections.abc import Sequence
 
 import torch
 from torch import Tensor, nn
 
 from qnlp_core.models.head import Head, HeadInput
 
-PROTOTYPES = 3
 TAU = 0.1
 
 
@@ -24,9 +24,9 @@ def cosine(r: Tensor, s: Tensor) -> Tensor:
 class PrototypeHead(Head):
     """It trains on the Hilbert-Schmidt similarity and evaluates on the cosine (Section 2.2)."""
 
-    def __init__(self, classes: int) -> None:
-        super().__init__()
-        self.vectors = nn.Parameter(torch.rand(classes, PROTOTYPES, 3) - 0.5)
+    def __init__(self, classes: Sequence[str], prototypes: int = 3) -> None:
+        super().__init__(classes, prototypes=prototypes)
+        self.vectors = nn.Parameter(torch.rand(len(classes), prototypes, 3) - 0.5)
 
     @property
     def prototypes(self) -> Tensor:
@@ -37,7 +37,7 @@ class PrototypeHead(Head):
         mean = (self.attention(head_input)[..., None] * head_input.bloch).sum(1)
         similarity = hilbert_schmidt if self.training else cosine
         values = similarity((mean * axes)[:, None, None], self.prototypes * axes[:, None, None])
-        return TAU * ((values / TAU).logsumexp(-1) - math.log(PROTOTYPES))
+        return TAU * ((values / TAU).logsumexp(-1) - math.log(values.shape[-1]))
 
     def forward(self, head_input: HeadInput) -> Tensor:
         return self._scores(head_input, self.vectors.new_ones(1, 3))
@@ -55,5 +55,5 @@ class PrototypeHead(Head):
         for label, chosen in enumerate(self.vectors):
             own = bloch[labels == label]
             chosen[0] = own[own.norm(dim=1).argmax()]
-            for at in range(1, PROTOTYPES):
+            for at in range(1, len(chosen)):
                 chosen[at] = own[hilbert_schmidt(own[:, None], chosen[:at]).amax(1).argmin()]

@@ -1,13 +1,14 @@
 """The paper's second head (Section 6): one Transformer layer over the Bloch vectors and types."""
 
+from collections.abc import Sequence
+
 import torch
 from torch import Tensor, nn
 
 from qnlp_core.language.chunks import TYPES
 from qnlp_core.models.head import Head, HeadInput
 
-WIDTH, TYPE_WIDTH, HEADS, FEED_FORWARD, DROPOUT = 128, 16, 4, 256, 0.2
-POSITIONS = 32  # later chunks share the last
+DROPOUT = 0.2
 
 
 class TransformerHead(Head):
@@ -15,30 +16,48 @@ class TransformerHead(Head):
 
     has_type_gate = True
 
-    def __init__(self, classes: int) -> None:
-        super().__init__()
-        self.bloch = nn.Linear(3, WIDTH)
-        self.types = nn.Embedding(len(TYPES), TYPE_WIDTH)
+    def __init__(
+        self,
+        classes: Sequence[str],
+        width: int = 128,
+        type_width: int = 16,
+        heads: int = 4,
+        feed_forward: int = 256,
+        positions: int = 32,
+    ) -> None:
+        """Chunks past the last of the `positions` share it."""
+        super().__init__(
+            classes,
+            width=width,
+            type_width=type_width,
+            heads=heads,
+            feed_forward=feed_forward,
+            positions=positions,
+        )
+        self.bloch = nn.Linear(3, width)
+        self.types = nn.Embedding(len(TYPES), type_width)
         self.gates = nn.Parameter(torch.zeros(len(TYPES)))
-        self.project = nn.Linear(WIDTH + TYPE_WIDTH, WIDTH)
-        self.positions = nn.Parameter(0.02 * torch.randn(POSITIONS, WIDTH))
-        self.attend = nn.MultiheadAttention(WIDTH, HEADS, DROPOUT, batch_first=True)
+        self.project = nn.Linear(width + type_width, width)
+        self.positions = nn.Parameter(0.02 * torch.randn(positions, width))
+        self.attend = nn.MultiheadAttention(width, heads, DROPOUT, batch_first=True)
         self.feed = nn.Sequential(
-            nn.Linear(WIDTH, FEED_FORWARD),
+            nn.Linear(width, feed_forward),
             nn.ReLU(),
             nn.Dropout(DROPOUT),
-            nn.Linear(FEED_FORWARD, WIDTH),
+            nn.Linear(feed_forward, width),
         )
-        self.norms = nn.ModuleList([nn.LayerNorm(WIDTH), nn.LayerNorm(WIDTH)])
+        self.norms = nn.ModuleList([nn.LayerNorm(width), nn.LayerNorm(width)])
         self.dropout = nn.Dropout(DROPOUT)
-        self.classify = nn.Linear(WIDTH, classes)
+        self.classify = nn.Linear(width, len(classes))
 
     def _encode(self, head_input: HeadInput) -> tuple[Tensor, Tensor]:
         """States and attention. Type -1 stands for the mean embedding under the mean gate."""
         table = self.types.weight * self.gates.sigmoid()[:, None]
         kinds = torch.cat([table, table.mean(0, keepdim=True)])[head_input.types]
         joined = torch.cat([self.bloch(head_input.bloch), kinds * head_input.gate[..., None]], -1)
-        order = torch.arange(joined.shape[1], device=joined.device).clamp_max(POSITIONS - 1)
+        order = torch.arange(joined.shape[1], device=joined.device).clamp_max(
+            len(self.positions) - 1
+        )
         states = self.project(joined) + self.positions[order]
         # A finite floor keeps a sentence with every chunk masked free of NaN.
         bias = head_input.present.clamp_min(1e-30).log()
@@ -57,4 +76,6 @@ class TransformerHead(Head):
 
     def class_directions(self) -> Tensor:
         """The last linear layer, pulled back through the input projection."""
-        return self.classify.weight @ self.project.weight[:, :WIDTH] @ self.bloch.weight
+        return (
+            self.classify.weight @ self.project.weight[:, : self.sizes["width"]] @ self.bloch.weight
+        )

@@ -13,16 +13,16 @@ from qnlp_core.circuits.tree import STEP_GATES, WORD_GATES, tree_shape
 from qnlp_core.circuits.tree_simulator import (
     Forest,
     Indices,
+    Trace,
+    climb,
     flatten_trees,
-    simulate_forest,
+    run_step,
     word_states,
 )
 from qnlp_core.language.chunks import LOOSE, Chunk
 from qnlp_core.language.tokens import NAME
 from qnlp_core.models.ansatz import Ansatz
 
-CODE = 64  # numbers in the table for each word
-HIDDEN = 128
 # The order is part of the bundle format. Any other relation counts as the first.
 RELATIONS = f"""{LOOSE} acl acomp advcl advmod agent amod appos attr aux auxpass case cc ccomp
 clause compound conj dative det dobj mark neg nmod npadvmod nsubj nsubjpass nummod oprd pcomp pobj
@@ -43,14 +43,19 @@ class TreeAnsatz(Ansatz[EncodedTrees]):
     their relation, and on nothing else: all wider context arrives through the qubits.
     """
 
-    def __init__(self, vocabulary: Sequence[str]) -> None:
-        super().__init__(vocabulary)
-        self.table: nn.Module = nn.Embedding(len(vocabulary), CODE)
-        self.prepare = nn.Linear(CODE, len(WORD_GATES))
-        self.as_head = nn.Linear(CODE, HIDDEN, bias=False)
-        self.as_dependent = nn.Linear(CODE, HIDDEN, bias=False)
-        self.relation = nn.Embedding(2 * len(RELATIONS), HIDDEN)
-        self.step = nn.Linear(HIDDEN, len(STEP_GATES))
+    table: nn.Module
+
+    def __init__(
+        self, vocabulary: Sequence[str], code: int = 64, hidden: int = 128, **sizes: int
+    ) -> None:
+        """`code` is the width of the table, and `hidden` of the network that sets a step."""
+        super().__init__(vocabulary, code=code, hidden=hidden, **sizes)
+        self.table = nn.Embedding(len(vocabulary), code)
+        self.prepare = nn.Linear(code, len(WORD_GATES))
+        self.as_head = nn.Linear(code, hidden, bias=False)
+        self.as_dependent = nn.Linear(code, hidden, bias=False)
+        self.relation = nn.Embedding(2 * len(RELATIONS), hidden)
+        self.step = nn.Linear(hidden, len(STEP_GATES))
         with torch.no_grad():
             # Words start on the equator, and steps near a partial swap, so that from the first
             # update every word reaches the root.
@@ -91,10 +96,13 @@ class TreeAnsatz(Ansatz[EncodedTrees]):
     def _step_angles(self, encoded: EncodedTrees, codes: Tensor, hidden: Tensor) -> Tensor:
         return self.step(hidden.relu())
 
-    def forward(self, encoded: EncodedTrees) -> tuple[Tensor, Tensor]:
+    def trace(self, encoded: EncodedTrees) -> Trace:
         word_angles, step_angles = self._angles(encoded)
         states = word_states(word_angles)[:, encoded.words]
-        bloch = simulate_forest(encoded.forest, states, step_angles)
+        return climb(encoded.forest, states, step_angles, run_step)
+
+    def forward(self, encoded: EncodedTrees) -> tuple[Tensor, Tensor]:
+        bloch = self.trace(encoded).roots
         return bloch, bloch.new_ones(len(bloch))
 
     def circuit(self, chunk: Chunk) -> Circuit:

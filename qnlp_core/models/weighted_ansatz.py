@@ -8,9 +8,8 @@ from torch import Tensor, nn
 
 from qnlp_core.circuits.tree import STEP_GATES
 from qnlp_core.circuits.tree_simulator import Forest
-from qnlp_core.models.tree_ansatz import CODE, HIDDEN, EncodedTrees, TreeAnsatz
+from qnlp_core.models.tree_ansatz import EncodedTrees, TreeAnsatz
 
-WEIGHTS = 4  # for each word
 _LOG_RANGE = 6
 
 
@@ -33,15 +32,17 @@ class WeightedTreeAnsatz(TreeAnsatz):
     would thin out "of painful cuts" as much as "of the company".
     """
 
-    def __init__(self, vocabulary: Sequence[str]) -> None:
-        super().__init__(vocabulary)
-        self.weigh = nn.Linear(CODE, WEIGHTS)
-        self.by_weight = nn.Linear(2 * WEIGHTS, HIDDEN + len(STEP_GATES), bias=False)
+    def __init__(self, vocabulary: Sequence[str], weights: int = 4, **sizes: int) -> None:
+        super().__init__(vocabulary, weights=weights, **sizes)
+        hidden = self.sizes["hidden"]
+        self.weigh = nn.Linear(self.sizes["code"], weights)
+        self.by_weight = nn.Linear(2 * weights, hidden + len(STEP_GATES), bias=False)
         with torch.no_grad():
-            self.by_weight.weight[:HIDDEN] *= 0.3
-            self.by_weight.weight[HIDDEN:] = 0
+            self.by_weight.weight[:hidden] *= 0.3
+            self.by_weight.weight[hidden:] = 0
 
     def _step_angles(self, encoded: EncodedTrees, codes: Tensor, hidden: Tensor) -> Tensor:
         weights = self.weigh(codes).clamp(-_LOG_RANGE, _LOG_RANGE).exp()[encoded.words]
         terms = self.by_weight(phrase_weights(encoded.forest, weights).log())
-        return super()._step_angles(encoded, codes, hidden + terms[:, :HIDDEN]) + terms[:, HIDDEN:]
+        inner, direct = terms.split([hidden.shape[1], len(STEP_GATES)], dim=1)
+        return super()._step_angles(encoded, codes, hidden + inner) + direct

@@ -3,25 +3,22 @@
 import torch
 from torch import Tensor
 
-from qnlp_core.circuits.tree_simulator import by_level
+from qnlp_core.circuits.tree_simulator import Trace, climb
 from qnlp_core.models.tree_ansatz import EncodedTrees
 from qnlp_core.models.weighted_ansatz import WeightedTreeAnsatz
+
+
+def _layer(ours: Tensor, theirs: Tensor, numbers: Tensor) -> Tensor:
+    keep, take, cross, bias = numbers.split(3)
+    mixed = (1 + keep) * ours + (0.5 + take) * theirs + cross * ours.roll(1, 0) * theirs.roll(2, 0)
+    return (mixed + bias - 0.2).tanh()
 
 
 class ClassicalTree(WeightedTreeAnsatz):
     """Each step is a classical layer on two 3-vectors, set by the same 12 numbers as the gates."""
 
-    def forward(self, encoded: EncodedTrees) -> tuple[Tensor, Tensor]:
+    def trace(self, encoded: EncodedTrees) -> Trace:
         word_numbers, step_numbers = self._angles(encoded)
-        states = torch.nn.functional.pad(word_numbers.tanh(), (0, 1))[encoded.words].T
-        for head, dependent, numbers in by_level(encoded.forest, step_numbers):
-            keep, take, cross, bias = numbers.split(3)
-            ours, theirs = states[:, head], states[:, dependent]
-            mixed = (
-                (1 + keep) * ours
-                + (0.5 + take) * theirs
-                + cross * ours.roll(1, 0) * theirs.roll(2, 0)
-            )
-            states = states.index_copy(1, head, (mixed + bias - 0.2).tanh())
-        vectors = states[:, encoded.forest.roots].T
-        return vectors, vectors.new_ones(len(vectors))
+        centred = word_numbers - word_numbers.new_tensor([torch.pi / 2, 0])
+        states = torch.nn.functional.pad(centred.tanh(), (1, 0))[encoded.words].T
+        return climb(encoded.forest, states, step_numbers, _layer)

@@ -15,7 +15,6 @@ from qnlp_core.explain.reading import Reading, softmax
 from qnlp_core.explain.responses import Responses, metrics_table, respond_each
 from qnlp_core.language.chunks import Sentence
 from qnlp_core.models.chunk_model import ChunkModel
-from qnlp_core.models.network import ANSATZE, HEADS, Network
 from qnlp_core.progress import Progress, quiet
 from qnlp_core.studies.tables import Tables
 
@@ -27,9 +26,8 @@ def untrained(model: ChunkModel) -> ChunkModel:
     fresh, settings = copy.copy(model), model.settings
     with torch.random.fork_rng():
         torch.manual_seed(0)
-        fresh.ansatz = ANSATZE[settings.ansatz](settings.vocabulary)
-        fresh.head = HEADS[settings.head](len(model.classes))
-    fresh.network = Network(fresh.ansatz, fresh.head).double().eval().requires_grad_(False)
+        fresh.network = settings.untrained(model.classes).double().eval().requires_grad_(False)
+    fresh.ansatz, fresh.head = fresh.network.ansatz, fresh.network.head
     return fresh
 
 

@@ -1,5 +1,7 @@
 """A recipe's data, split into what trains, what chooses and what is only reported on."""
 
+import gzip
+import hashlib
 import re
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,6 +15,8 @@ from qnlp_core.training.recipe import Recipe, Source, shipped_or
 
 MAX_CLASSES = 10
 DEV_SHARE = 0.15
+CORPUS = ".txt.gz"
+_ROWS_FOR_TWO_CLASSES = 300  # this many rows of just two classes mean that no third is wanted
 _SPLITS = {"": "train", "training": "train", "val": "dev", "valid": "dev", "validation": "dev"}
 
 
@@ -23,7 +27,9 @@ def signature(text: str) -> str:
 
 @dataclass(frozen=True)
 class Data:
-    """`rows` has text, label, split, source (a place in the recipe's list) and trusted."""
+    """`rows` has text, about (a name in the text, or nothing), label, split, source (a place in the
+    recipe's list) and trusted (whether the label counts, or only the teacher's).
+    """
 
     rows: pd.DataFrame
     classes: list[str]
@@ -34,17 +40,44 @@ class Data:
         return self.rows[self.rows["split"] == name]
 
 
+def text_hash(text: str) -> str:
+    """How a file of labels names a text that the project may not hold."""
+    return hashlib.sha256(text.strip().encode()).hexdigest()[:12]
+
+
+def _read_corpus(source: Source, folder: Path) -> pd.DataFrame:
+    """Gzipped text, a sentence a line. A line that `source.labels` does not list has no label."""
+    try:
+        lines = gzip.decompress((folder / source.file).read_bytes()).decode().splitlines()
+    except (OSError, EOFError, UnicodeError) as error:
+        raise FileError(f"Cannot read {folder / source.file}: {error}.") from error
+    labels = {}
+    if source.labels:
+        listed = pd.read_csv(shipped_or(folder, source.labels), dtype=str)
+        labels = dict(zip(listed["hash"], listed["label"], strict=True))
+    found = [labels.get(text_hash(line), "") for line in lines]
+    frame = pd.DataFrame({"text": lines, "about": "", "label": found}, dtype=object)
+    return frame.assign(split="train", trusted=frame["label"] != "")
+
+
 def _read(source: Source, folder: Path) -> pd.DataFrame:
-    table = Table(folder / source.file, text_column=source.text_column)
+    if source.file.endswith(CORPUS):
+        return _read_corpus(source, folder)
+    table = Table(shipped_or(folder, source.file), text_column=source.text_column)
     frame = read_labelled(table, label_column=source.label_column)
     frame["split"] = frame["split"].replace(_SPLITS)
     odd = sorted(set(frame["split"]) - {"train", "dev", "test"})
     if odd:
         raise FileError(f"{source.file} has the split {odd[0]!r}. Use train, dev or test.")
+    for column, values in source.only.items():
+        frame = frame[frame.iloc[:, table.named(column)].isin(values)]
+    if source.report_only:
+        frame = frame[frame["split"] != "train"]
+    about = frame.iloc[:, table.named(source.about_column)] if source.about_column else ""
     trusted = (
         frame["agreement"].astype(int) >= source.min_agreement if source.min_agreement else True
     )
-    return frame[["text", "label", "split"]].assign(trusted=trusted)
+    return frame[["text", "label", "split"]].assign(about=about, trusted=trusted)
 
 
 def load_data(recipe: Recipe, folder: Path, classes: list[str] | None = None) -> Data:
@@ -54,16 +87,17 @@ def load_data(recipe: Recipe, folder: Path, classes: list[str] | None = None) ->
     """
     frames = [_read(source, folder).assign(source=at) for at, source in enumerate(recipe.data)]
     rows = pd.concat(frames, ignore_index=True)
-    train = rows[rows["split"] == "train"]
+    train = rows[(rows["split"] == "train") & (rows["label"] != "")]
     found = sorted(set(train["label"]))
-    if classes is None or not set(found) <= set(classes) or len(found) == 2 < len(train) // 100:
+    two_on_purpose = len(found) == 2 and len(train) >= _ROWS_FOR_TWO_CLASSES
+    if classes is None or not set(found) <= set(classes) or two_on_purpose:
         classes = found
     if not 2 <= len(classes) <= MAX_CLASSES or not found:
         raise FileError(
             f"Training needs 2 to {MAX_CLASSES} classes, and the training rows have {len(found)}: "
             f"{', '.join(map(repr, found[:12]))}."
         )
-    unseen = sorted(set(rows["label"]) - set(classes))
+    unseen = sorted(set(rows["label"]) - {*classes, ""})
     if unseen:
         raise FileError(
             f"The label {unseen[0]!r} is in the dev or test rows, but in no training row."

@@ -9,7 +9,7 @@ import torch
 
 from qnlp_core.training.pretrained import Pretrained, RowIndices, Steps, half_precision
 
-_BATCH = 32
+_BATCH = 48
 
 
 class Encoder(Pretrained):

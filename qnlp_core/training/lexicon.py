@@ -7,8 +7,6 @@ from collections.abc import Mapping, Sequence
 import torch
 from torch import Tensor, nn
 
-from qnlp_core.models.tree_ansatz import CODE
-
 _HIDDEN = 256
 _MIN_COUNT = 3  # a rarer word would only memorise its sentences
 _MAX_PARTS = 4
@@ -32,8 +30,8 @@ class Lexicon(nn.Module):
         vocabulary: Sequence[str],
         labels: Mapping[str, tuple[str, str]],
         counts: Counter[str],
-        features: Tensor | None = None,
-        start: Tensor | None = None,
+        features: Tensor | None,
+        start: Tensor,
         dropout: float = 0.1,
     ) -> None:
         super().__init__()
@@ -43,7 +41,7 @@ class Lexicon(nn.Module):
             for at, part in enumerate(_parts(key, labels[key][0]) if key in labels else ()):
                 parts[row, at] = index.setdefault(part, len(index))
         frequent = torch.tensor([counts[key] >= _MIN_COUNT for key in vocabulary])
-        start = torch.zeros(len(vocabulary), CODE) if start is None else start
+        code = start.shape[1]
         for name, value in (
             ("start", start),
             ("features", features),
@@ -51,15 +49,15 @@ class Lexicon(nn.Module):
             ("own", frequent.cumsum(0) * frequent),
         ):
             self.register_buffer(name, value, persistent=False)
-        self.shared = nn.Embedding(len(index), CODE, padding_idx=0)
-        self.single = nn.Embedding(int(frequent.sum()) + 1, CODE, padding_idx=0)
+        self.shared = nn.Embedding(len(index), code, padding_idx=0)
+        self.single = nn.Embedding(int(frequent.sum()) + 1, code, padding_idx=0)
         with torch.no_grad():
             self.shared.weight.mul_(0.0 if start.any() else 0.3)
             self.single.weight.mul_(0.0 if start.any() else 0.02)
         self.dropout = nn.Dropout(dropout)
         if features is not None:
             self.project = nn.Sequential(
-                nn.Linear(features.shape[1], _HIDDEN), nn.GELU(), nn.Linear(_HIDDEN, CODE)
+                nn.Linear(features.shape[1], _HIDDEN), nn.GELU(), nn.Linear(_HIDDEN, code)
             )
 
     def forward(self, rows: Tensor) -> Tensor:

@@ -75,7 +75,7 @@ class Pretrained:
         schedule = torch.optim.lr_scheduler.LambdaLR(
             optimiser, lambda step: min((step + 1) / (0.06 * steps), 1 - step / steps)
         )
-        self.network.train()
+        # Dropout stays off. It is slow on a CPU, and a few epochs overfit little without it.
         for _ in range(epochs):
             for rows, batch in self.batches(texts, batch_size, rng):
                 with half_precision(self.device.type):
@@ -86,4 +86,3 @@ class Pretrained:
                 optimiser.zero_grad()
                 schedule.step()
                 progress(schedule.last_epoch, steps)
-        self.network.eval()

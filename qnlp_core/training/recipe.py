@@ -21,6 +21,11 @@ class Source(Frozen):
     licence: str = ""
     text_column: str | None = None
     label_column: str | None = None
+    about_column: str | None = None
+    labels: str | None = None
+    only: dict[str, list[str]] = {}
+    calibrates: bool = False
+    report_only: bool = False
     rate: float = Field(default=1.0, gt=0)
     teacher_share: float = Field(default=0.5, ge=0, le=1)
     variations: int = Field(default=0, ge=0)

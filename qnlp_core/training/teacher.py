@@ -1,10 +1,11 @@
-"""The teacher's gifts to the circuits: new sentences, soft labels, and features for every word.
+"""Soft labels, word vectors and new sentences from fine-tuned language models, to train circuits.
 
 Each is slow to make, so each is kept in the work folder under a hash of what it came from.
 """
 
 import hashlib
 import json
+import re
 from collections.abc import Sequence
 from functools import cached_property, partial
 from pathlib import Path
@@ -30,6 +31,16 @@ def digest(*parts: object) -> str:
     return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:12]
 
 
+def teacher_texts(rows: pd.DataFrame) -> list[str]:
+    """Each row's text, with braces round the name that its label is about, if there is one."""
+    return [
+        re.sub(rf"(?<!\w){re.escape(about)}(?!\w)", r"{ \g<0> }", text, flags=re.IGNORECASE)
+        if about
+        else text
+        for text, about in zip(rows["text"], rows["about"], strict=True)
+    ]
+
+
 def _principal(vectors: Tensor) -> Tensor:
     """The main components, partly whitened so that none drowns the rest."""
     centred = vectors - vectors.mean(0)
@@ -45,7 +56,7 @@ class TeacherModel:
     ) -> None:
         assert recipe.teacher is not None
         self._recipe, self._settings, self._data = recipe, recipe.teacher, data
-        self._work, self._device, self._report = work, device, progress
+        self._work, self._device, self._progress = work, device, progress
         self._folders, source = [], self._settings.encoder
         for stage in self._settings.stages:
             rows = self._rows(stage)
@@ -61,7 +72,8 @@ class TeacherModel:
             )
             for file, share in stage.files.items()
         ]
-        return pd.concat(parts)[["text", "label"]]
+        rows = pd.concat(parts)
+        return pd.DataFrame({"text": teacher_texts(rows), "label": list(rows["label"])})
 
     @cached_property
     def encoder(self) -> Encoder:
@@ -72,23 +84,29 @@ class TeacherModel:
                 torch.manual_seed(0)
                 encoder, rows = Encoder(source, len(classes), self._device), self._rows(stage)
                 labels = [classes.index(label) for label in rows["label"]]
-                progress = partial(self._report, "Fine-tuning the teacher")
+                progress = partial(self._progress, "Fine-tuning the teacher")
                 encoder.fit(list(rows["text"]), labels, stage.epochs, stage.learning_rate, progress)
                 with replacing(folder) as draft:
                     encoder.save(draft)
             source = str(folder)
         return Encoder(source, len(classes), self._device)
 
+    @cached_property
+    def _known(self) -> dict[str, list[float]]:
+        paths = sorted(self._folders[-1].with_suffix(".labels").glob("*.json"))
+        return {k: v for path in paths for k, v in json.loads(path.read_text("utf-8")).items()}
+
     def logits(self, texts: Sequence[str]) -> Tensor:
-        path = self._folders[-1].with_suffix(".labels.json")
-        known = json.loads(path.read_text("utf-8")) if path.exists() else {}
-        missing = [text for text in dict.fromkeys(texts) if text not in known]
+        """The teacher's class scores, shape (texts, classes)."""
+        folder = self._folders[-1].with_suffix(".labels")
+        missing = [text for text in dict.fromkeys(texts) if text not in self._known]
         for first in range(0, len(missing), _SAVE_EVERY):
             block = missing[first : first + _SAVE_EVERY]
-            known.update(zip(block, self.encoder.logits(block).tolist(), strict=True))
-            write_text(path, json.dumps(known))
-            self._report("Labelling with the teacher", first + len(block), len(missing))
-        return torch.tensor([known[text] for text in texts])
+            found = dict(zip(block, self.encoder.logits(block).tolist(), strict=True))
+            write_text(folder / f"{digest(block)}.json", json.dumps(found))
+            self._known.update(found)
+            self._progress("Labelling with the teacher", first + len(block), len(missing))
+        return torch.tensor([self._known[text] for text in texts])
 
     def written(self, source: int) -> list[str]:
         """New sentences like those of one file. Asking for more leaves the first ones alone."""
@@ -101,12 +119,14 @@ class TeacherModel:
         path = self._work / f"written-{digest(*lesson)}.json"
         blocks = json.loads(path.read_text("utf-8")) if path.exists() else []
         if len(blocks) < wanted:
-            writer = Writer(*lesson, self._device, partial(self._report, "Fine-tuning the writer"))
+            writer = Writer(
+                *lesson, self._device, partial(self._progress, "Fine-tuning the writer")
+            )
             labels = sorted(set(rows["label"]))
             for at in range(len(blocks), wanted):
                 blocks.append(writer.write(labels[at % len(labels)], _WRITTEN_AT_ONCE, seed=at))
                 write_text(path, json.dumps(blocks))
-                self._report("Writing sentences", at + 1, wanted)
+                self._progress("Writing sentences", at + 1, wanted)
         return [text for block in blocks[:wanted] for text in block]
 
     def _word_vectors(self, source: str, vocabulary: Sequence[str]) -> Tensor:

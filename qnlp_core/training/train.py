@@ -14,7 +14,7 @@ from qnlp_core.models.card import Card, Credit
 from qnlp_core.models.chunk_model import ChunkModel, Settings, save_chunk_model
 from qnlp_core.models.network import ANSATZE, HEADS, Network
 from qnlp_core.models.polarity import class_polarity
-from qnlp_core.models.tree_ansatz import CODE, TreeAnsatz
+from qnlp_core.models.tree_ansatz import TreeAnsatz
 from qnlp_core.progress import Progress, quiet
 from qnlp_core.training.calibrate import ENOUGH_ROWS, LEAST_BAR, calibrate
 from qnlp_core.training.describe import describe
@@ -42,8 +42,8 @@ def build_network(setup: TrainingSetup, kind: type[Ansatz[Any]] | None = None) -
             key for key in setup.words if counts[key] > 1 or key in setup.reader.rewrite.labels
         ]
     vocabulary = list(dict.fromkeys([*old, *wanted]))
-    network = Network(kind(vocabulary), HEADS[recipe.head](len(classes)))
-    table = torch.zeros(len(vocabulary), CODE)
+    network = Network(kind(vocabulary), HEADS[recipe.head](classes))
+    table = torch.zeros(len(vocabulary), network.ansatz.sizes.get("code", 0))
     if start:
         with torch.no_grad():
             for name, value in network.state_dict().items():

@@ -10,7 +10,7 @@ from lambeq.backend.grammar import Cup, Word
 from qnlp_core.circuits.gates import Circuit
 from qnlp_core.circuits.tket import to_tket
 from qnlp_core.circuits.tree import tree_shape
-from qnlp_core.circuits.tree_simulator import Forest, flatten_trees, simulate_forest, word_states
+from qnlp_core.circuits.tree_simulator import Forest, climb, flatten_trees, run_step, word_states
 from qnlp_core.language.diagram import diagram
 from qnlp_core.models.weighted_ansatz import phrase_weights
 from tests.oracles import tket_bloch
@@ -20,7 +20,7 @@ from tests.samples import EXAMPLE, sentences
 def simulate(chunk, angles):
     words = 2 * len(chunk.words)
     states = word_states(angles[:words].reshape(-1, 2))
-    return simulate_forest(flatten_trees([chunk]), states, angles[words:].reshape(-1, 12))[0]
+    return climb(flatten_trees([chunk]), states, angles[words:].reshape(-1, 12), run_step).roots[0]
 
 
 @settings(max_examples=30)

@@ -85,7 +85,7 @@ class SumOfZ(Head):
     """Scores (-z, 0, z), summed over the chunks."""
 
     def __init__(self):
-        super().__init__()
+        super().__init__(["negative", "neutral", "positive"])
         self.signs = torch.nn.Parameter(
             torch.tensor([-1.0, 0, 1], dtype=torch.float64), requires_grad=False
         )

@@ -23,12 +23,19 @@ from qnlp_core.language.comparisons import find_comparisons
         ("1 250 000", "number", 1_250_000),
         ("12 per cent", "percent", 12),
         ("45 cents", "money", 0.45),
+        ("CHF 1'250 million", "money", 1.25e9),
+        ("1’250’000", "number", 1_250_000),
+        ("$(45.2) million", "money", -45.2e6),
+        ("$(0.12)", "money", -0.12),
+        ("$(3 million)", "money", -3e6),
+        ("(45.2) million", "number", -45.2e6),
+        ("(4.5)%", "percent", -4.5),
         ("2019", "year", 2019),
     ],
 )
-def test_a_figure_is_one_token_with_its_value(lens, written, kind, value):
+def test_a_figure_is_one_token_with_its_value(reader, written, kind, value):
     text = f"It was {written} then."
-    (token,) = (token for token in lens.model.reader.tokenise(text) if token.figure)
+    (token,) = (token for token in reader.tokenise(text) if token.figure)
     assert text[token.start : token.end] == written
     assert (token.figure.kind, token.figure.value) == (kind, pytest.approx(value))
 
@@ -47,12 +54,32 @@ def test_a_figure_is_one_token_with_its_value(lens, written, kind, value):
         ("Sales were 5.2 mn (4.5 mn).", ["above"]),
         ("Sales were 5 mn from 4 mn, and costs 2 mn from 3 mn.", ["above", "below"]),
         ("Sales were 5 mn against 5 mn.", ["level"]),
+        ("Orders were $5 mn in the first 6 months, against $7 mn.", ["below"]),
+        ("Orders were $9 mn for the 13 weeks, against $7 mn for the 14 weeks.", ["above"]),
+        ("Orders were $9 mn, against the first 6 months' $7 mn.", ["above"]),
+        ("Sales were EUR 5 mn across 40 stores, versus EUR 7 mn.", ["below"]),
+        ("It ran 40 stores with 900 staff, up from 35 stores.", ["above"]),
+        ("Receivables were 45 days, compared with 50 days.", ["below"]),
+        ("Profit was $30 million, or $0.10 per diluted share, versus $9 million.", ["above"]),
+        ("Profit was $3 mn, or $0.10 a share, versus $9 mn, or $0.30 a share.", ["below"]),
+        ("Sales were $100 mn, including $5 mn of grants, against $90 mn.", ["above"]),
+        ("Sales were $100 mn, up $10 mn from $90 mn.", ["above"]),
+        ("Sales rose $10 mn compared with $90 mn last year.", []),
+        ("Sales were 100 mn and profit 5 mn, against 90 mn and 6 mn.", []),
+        ("We see $3.0 to $3.2 billion, versus $2.5 to $3.3 billion.", ["above"]),
+        ("We see $3.0-$3.2 billion, versus $3.1-$3.5 billion.", ["below"]),
+        ("We see 4% to 6%, against 5% to 7% before.", ["below"]),
+        ("Rates ranged from 2% to 5%.", []),
+        ("Sales were 8 mn in 2019 against 3 mn in 2020.", ["below"]),
+        ("Sales were 8 mn in 2020 against 3 mn in 2019.", ["above"]),
+        ("Sales were 8 mn last year, against 9 mn this year.", ["above"]),
+        ("Net income (loss) was $(4) million, against $1 million.", ["below"]),
+        ("Net (loss) income was $2 million, against $(7) million.", ["above"]),
         ("It runs from 3 March to 9 April 2020.", []),
         ("It has 40 shops and more than 900 staff.", []),
     ],
 )
-def test_compared_figures(lens, text, roles):
-    reader = lens.model.reader
+def test_compared_figures(reader, text, roles):
     assert [
         found.role for found in find_comparisons(reader.tokenise(text), reader.rules.numbers)
     ] == roles

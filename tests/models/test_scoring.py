@@ -40,7 +40,7 @@ def test_hilbert_schmidt_equals_the_matrix_formula():
 def test_prototypes_start_farthest_first():
     points, head = (
         torch.tensor([[0, 0, 0.9], [0, 0, 1], [0.8, 0, 0], [0, 0, -0.9]]),
-        PrototypeHead(1),
+        PrototypeHead(1 * ["a"]),
     )
     head.begin(points, torch.zeros(4))
     assert torch.equal(head.vectors[0], points[[1, 3, 2]])
