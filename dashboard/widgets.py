@@ -13,7 +13,7 @@ from qnlp_core.explain.metrics import Metrics
 from qnlp_core.explain.record import Explanation
 from qnlp_core.figures.probabilities import probability_html
 from qnlp_core.figures.style import class_colours
-from qnlp_core.files.export import frame_csv
+from qnlp_core.files.export import for_excel, frame_csv
 from qnlp_core.progress import Progress
 from qnlp_dashboard import state
 from qnlp_dashboard.text import figure, literal
@@ -39,7 +39,7 @@ def download_csv(
 ) -> None:
     st.download_button(
         label,
-        lambda: frame_csv(frame),
+        lambda: for_excel(frame_csv(frame)),
         f"{name}.csv",
         "text/csv",
         key=f"csv {name}",

@@ -12,7 +12,7 @@ from pydantic import ValidationError
 
 from qnlp_core.errors import RecordError, first_problem
 from qnlp_core.explain.record import FORMAT, Explanation
-from qnlp_core.files.formats import decoded
+from qnlp_core.files.decoding import decoded
 
 UNSEALED = '<meta name="qnlp-seal" content="">'
 _SEAL = re.compile(r'<meta name="qnlp-seal" content="\w*">')

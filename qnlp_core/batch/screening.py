@@ -9,10 +9,11 @@ from pathlib import Path
 import pandas as pd
 
 from qnlp_core.audit.log import Decision
-from qnlp_core.batch.rows import blocks, judge_rows, output_columns, output_rows
+from qnlp_core.batch.jobs import blocks
+from qnlp_core.batch.rows import BLOCK, judge_rows, output_columns, output_rows
 from qnlp_core.errors import FileError, TextError
 from qnlp_core.files.labelled import class_name
-from qnlp_core.files.table import LABEL_NAMES, Table
+from qnlp_core.files.table import Table
 from qnlp_core.models.classifier import Classifier
 from qnlp_core.models.drift import drift, profile
 from qnlp_core.models.results import Verdict
@@ -93,17 +94,19 @@ class Screening:
 
 
 def screen(table: Table, model: Classifier, progress: Progress = quiet) -> Screening:
-    column, total = table.text_column(), sum(1 for _ in table)
+    column, total = table.text_column(), table.count()
     if not total:
         raise FileError(f"{table.path.name} has a header but no rows.")
     rows: list[list[object]] = []
     verdicts: list[Verdict | TextError] = []
-    for block in blocks(table):
+    for block in blocks(table, BLOCK):
         verdicts += (judged := judge_rows(model, block, column))
         rows += output_rows(block, judged, model.classes)
         progress("Screening", len(rows), total)
-    frame = pd.DataFrame(rows, columns=output_columns(table, model.classes, *Decision._fields))
-    label = table.find(LABEL_NAMES)
+    frame = pd.DataFrame(
+        rows, columns=output_columns(table.columns, model.classes, *Decision._fields)
+    )
+    label = table.label_column()
     labels = None if label is None else frame.iloc[:, label].map(class_name)
     if labels is not None and not labels.isin(model.classes).any():
         labels = None  # a column of topics, say, which no verdict can agree with

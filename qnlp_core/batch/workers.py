@@ -4,21 +4,21 @@ import multiprocessing
 import os
 import threading
 from collections import deque
-from collections.abc import Iterable, Iterator
-from concurrent.futures import Executor, Future, ProcessPoolExecutor
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import chain, islice
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from qnlp_core.batch.rows import judge_rows, output_rows
-from qnlp_core.errors import BundleError, LensError, OptionError
-from qnlp_core.extras import require
+from qnlp_core.batch.cluster import Submit, cluster
+from qnlp_core.batch.jobs import Output
+from qnlp_core.errors import BundleError, LensError
 from qnlp_core.files.export import csv_bytes
-from qnlp_core.files.table import Row
 from qnlp_core.models.loading import load_model
+from qnlp_core.progress import Progress, quiet
 
 if TYPE_CHECKING:
     from qnlp_core.models.classifier import Classifier
@@ -35,20 +35,25 @@ def _model(name: str, sha256: str, device: str) -> "Classifier":
     return model
 
 
+class Piece(NamedTuple):
+    units: int
+    csv: bytes
+    messages: Sequence[str]
+
+
 @dataclass(frozen=True)
 class Scorer:
-    """Turns a block of rows into their number and CSV. It is small, and travels to workers."""
+    """Turns a block into its piece of the output. It is small, and travels to workers."""
 
     model: str  # a shipped name, or a folder that every worker can read
     sha256: str
     device: str
-    column: int
+    score: Callable[["Classifier", list[Any], Progress], Output]
 
-    def __call__(self, rows: list[Row]) -> tuple[int, bytes]:
+    def __call__(self, block: list[Any], progress: Progress = quiet) -> Piece:
         with _ONE_AT_A_TIME:
-            model = _model(self.model, self.sha256, self.device)
-            verdicts = judge_rows(model, rows, self.column)
-        return len(rows), csv_bytes(output_rows(rows, verdicts, model.classes))
+            output = self.score(_model(self.model, self.sha256, self.device), block, progress)
+        return Piece(len(block), csv_bytes(output.rows), output.messages)
 
 
 def _start_worker() -> None:
@@ -67,20 +72,15 @@ def _start_worker() -> None:
 
 
 @contextmanager
-def _executor(workers: int, scheduler: str | None) -> Iterator[tuple[Executor, int]]:
-    if scheduler is None:
-        with ProcessPoolExecutor(
-            workers, multiprocessing.get_context("spawn"), _start_worker
-        ) as pool:
-            yield pool, workers
-        return
-    distributed = require("distributed", extra="cluster")
+def _processes(workers: int) -> Iterator[tuple[Submit, int]]:
+    context = multiprocessing.get_context("spawn")
     try:
-        client = distributed.Client(scheduler, timeout=10, set_as_default=False)
-    except (OSError, ValueError) as error:
-        raise OptionError(f"Cannot reach a Dask scheduler at {scheduler}.") from error
-    with client:
-        yield client.get_executor(pure=False), max(1, len(client.nthreads()))
+        with ProcessPoolExecutor(workers, context, _start_worker) as pool:
+            yield lambda function, block: pool.submit(function, block).result, workers
+    except BrokenProcessPool as error:
+        raise LensError(
+            "A worker died, perhaps for lack of memory. Try fewer --workers."
+        ) from error
 
 
 def cores() -> int:
@@ -88,24 +88,25 @@ def cores() -> int:
 
 
 def scored(
-    scorer: Scorer, blocks: Iterable[list[Row]], workers: int, scheduler: str | None
-) -> Iterator[tuple[int, bytes]]:
-    """Only two blocks a worker are in flight, so memory does not grow with the file."""
-    blocks = iter(blocks)
+    scorer: Scorer,
+    blocks: Iterator[list[Any]],
+    workers: int,
+    scheduler: str | None,
+    progress: Progress = quiet,
+) -> Iterator[Piece]:
+    """Only two blocks a worker are in flight, so memory does not grow with the file.
+
+    `progress` follows the work inside a block, when that is done in this process.
+    """
     first = list(islice(blocks, _FEW_BLOCKS))
     if scheduler is None and (workers == 1 or len(first) < _FEW_BLOCKS):
-        yield from map(scorer, chain(first, blocks))
+        yield from (scorer(block, progress) for block in chain(first, blocks))
         return
-    waiting: deque[Future[tuple[int, bytes]]] = deque()
-    try:
-        with _executor(workers, scheduler) as (executor, width):
-            for block in chain(first, blocks):
-                waiting.append(executor.submit(scorer, block))
-                if len(waiting) > 2 * width:
-                    yield waiting.popleft().result()
-            while waiting:
-                yield waiting.popleft().result()
-    except BrokenProcessPool as error:
-        raise LensError(
-            "A worker died, perhaps for lack of memory. Try fewer --workers."
-        ) from error
+    waiting: deque[Callable[[], Piece]] = deque()
+    with _processes(workers) if scheduler is None else cluster(scheduler) as (submit, width):
+        for block in chain(first, blocks):
+            waiting.append(submit(scorer, block))
+            if len(waiting) > 2 * width:
+                yield waiting.popleft()()
+        while waiting:
+            yield waiting.popleft()()

@@ -7,7 +7,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from qnlp_core.cli import terminal
+from qnlp_core.cli import tables, terminal
 from qnlp_core.cli.terminal import AsJson, Device, LabelColumn, Model, TextColumn, show, tell
 
 File = Annotated[Path, Argument(help="A CSV, TSV, Excel, JSON Lines or text file.")]
@@ -18,6 +18,11 @@ def predict(
     model: Model = "default",
     output: Annotated[Path | None, Option(help="Write the CSV here; a killed run resumes.")] = None,
     text_column: TextColumn = None,
+    sheet: tables.Sheet = None,
+    header_row: tables.HeaderRow = None,
+    separator: tables.Separator = None,
+    quotes: tables.Quotes = None,
+    encoding: tables.Encoding = None,
     workers: Annotated[
         int | None, Option(min=1, max=256, help="Processes; one a core if unset.")
     ] = None,
@@ -25,10 +30,14 @@ def predict(
     device: Device = "cpu",
 ) -> None:
     """Judge every row of a file, and write it back as CSV with the results."""
+    from qnlp_core.batch.rows import row_job
     from qnlp_core.batch.stream import Prediction
+    from qnlp_core.files.layout import Layout
     from qnlp_core.files.table import Table
 
-    prediction = Prediction(Table(file, text_column=text_column), model, device, workers, scheduler)
+    layout = Layout(sheet, header_row, separator, quotes, encoding)
+    job = row_job(Table(file, None, text_column, layout))
+    prediction = Prediction(job, model, device, workers, scheduler, tell)
     with terminal.progress_bar() as progress:
         if output:
             prediction.write(output, progress)
@@ -43,18 +52,26 @@ def evaluate(
     split: Annotated[str | None, Option(help="Only the rows of this split, such as test.")] = None,
     text_column: TextColumn = None,
     label_column: LabelColumn = None,
+    sheet: tables.Sheet = None,
+    header_row: tables.HeaderRow = None,
+    separator: tables.Separator = None,
+    quotes: tables.Quotes = None,
+    encoding: tables.Encoding = None,
     device: Device = "cpu",
     as_json: AsJson = False,
 ) -> None:
     """Score a model on a labelled file."""
     from qnlp_core.files.labelled import read_labelled
+    from qnlp_core.files.layout import Layout
     from qnlp_core.files.table import Table
     from qnlp_core.models import evaluation
     from qnlp_core.models.loading import load_model
 
-    table, loaded = Table(file, text_column=text_column), load_model(model, device)
+    table = Table(file, None, text_column, Layout(sheet, header_row, separator, quotes, encoding))
+    loaded = load_model(model, device)
     result = evaluation.evaluate(loaded, read_labelled(table, split, label_column, loaded.classes))
     summary = result.summary()
+    tell(table.describe())
     if result.errors:
         tell(f"{result.errors} row(s) got no verdict and are left out; qnlp predict says why.")
     if as_json:

@@ -7,6 +7,7 @@ import typer
 from typer import Argument, Option
 
 from qnlp_core.backends.options import EXACT, Sampling
+from qnlp_core.cli import tables
 from qnlp_core.cli.studies import Data, Output, emit
 from qnlp_core.cli.terminal import LabelColumn, TextColumn, progress_bar, show, show_table, tell
 from qnlp_core.errors import OptionError, first_problem
@@ -61,11 +62,17 @@ def train(
     licence: Annotated[str, Option(help="The data's licence, for the model's card.")] = "",
     text_column: TextColumn = None,
     label_column: LabelColumn = None,
+    sheet: tables.Sheet = None,
+    header_row: tables.HeaderRow = None,
+    separator: tables.Separator = None,
+    quotes: tables.Quotes = None,
+    encoding: tables.Encoding = None,
 ) -> None:
     """Train a kernel model, and score it beside its baselines."""
     from pydantic import ValidationError
 
     from qnlp_core.files.labelled import class_name, read_labelled
+    from qnlp_core.files.layout import Layout
     from qnlp_core.files.table import Table
     from qnlp_core.kernels.design import KernelSettings
     from qnlp_core.kernels.rows import KernelData
@@ -84,11 +91,13 @@ def train(
         design, sampling = KernelSettings.model_validate(settings), Sampling(backend, shots, seed)
     except ValidationError as error:
         raise OptionError(f"{first_problem(error)}.") from error
-    labelled = read_labelled(Table(file, text_column=text_column), label_column=label_column)
+    table = Table(file, None, text_column, Layout(sheet, header_row, separator, quotes, encoding))
+    labelled = read_labelled(table, label_column=label_column)
     if classes:
         labelled = labelled[labelled["label"].isin(map(class_name, classes.split(",")))]
     chosen = KernelData.of(file.name, labelled, split, rows)
     design.check_size(len(chosen.train), sampling)
+    tell(table.describe())
 
     from qnlp_core.kernels.training import train_kernel_model
     from qnlp_core.studies.tables import score_table

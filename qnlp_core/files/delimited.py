@@ -30,10 +30,12 @@ def find_separator(sample: Sequence[str], text_column: str | None = None) -> str
     unquoted = _QUOTED_CELL.sub(lambda cell: _MARKS.sub(" ", cell[1]) or '""', "".join(sample))
     lines = [line for line in re.split(r"[\r\n]", unquoted) if line.strip()]
     names = {*TEXT_NAMES, *folded([text_column or "text"])}
-    for line in lines[:_HEADER_WITHIN]:
+    for at, line in enumerate(lines[:_HEADER_WITHIN]):
         for name, mark in SEPARATORS.items():
             is_header = mark in line and not names.isdisjoint(folded(line.split(mark)))
-            if is_header and (_BETWEEN_CELLS[name].search(line) or not is_prose(line)):
+            spaced = not is_prose(line) or len(line.split()) == line.count(mark) + 1
+            throughout = spaced and all(mark in below for below in lines[at:][:_HEADER_WITHIN])
+            if is_header and (_BETWEEN_CELLS[name].search(line) or throughout):
                 return name
     if lines and lines[0].strip().casefold() in names and len(lines[0].split()) == 1:
         return NO_SEPARATOR

@@ -137,5 +137,4 @@ def find_text_column(columns: Sequence[str], rows: Sequence[Line]) -> int | None
     # A title may be a person's, and "news" may be a column of sources.
     (named,) = known
     doubtful = named not in prose or names[named] == "title"
-    length = [sum(map(len, found)) for found in cells]
-    return None if doubtful and any(length[at] > length[named] for at in prose) else named
+    return None if doubtful and set(prose) - {named} else named

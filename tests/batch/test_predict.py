@@ -11,8 +11,11 @@ import pytest
 from distributed import Client, LocalCluster
 
 from qnlp_core.audit.log import Decision
+from qnlp_core.batch import cluster as clusters
+from qnlp_core.batch.rows import row_job
 from qnlp_core.batch.screening import Filter, screen
 from qnlp_core.batch.stream import Prediction
+from qnlp_core.errors import LensError
 from qnlp_core.files.table import Table
 from tests.samples import QNLP, made_up, wait_until, write_csv
 
@@ -50,7 +53,9 @@ def test_the_input_is_never_overwritten(qnlp, tmp_path):
 @pytest.fixture(scope="module")
 def large(tmp_path_factory):
     file = write_csv(tmp_path_factory.mktemp("large") / "in.csv", made_up(9000))
-    return file, b"".join(piece for _, piece in Prediction(Table(file), workers=1).pieces())
+    return file, b"".join(
+        piece for _, piece in Prediction(row_job(Table(file)), workers=1).pieces()
+    )
 
 
 def test_a_killed_run_on_all_cores_resumes_to_the_same_file(large, tmp_path):
@@ -63,7 +68,7 @@ def test_a_killed_run_on_all_cores_resumes_to_the_same_file(large, tmp_path):
         run.kill()
     assert not output.exists()
     saved, seen = json.loads(mark.read_text())["rows"], []
-    Prediction(Table(large[0]), workers=1).write(
+    Prediction(row_job(Table(large[0])), workers=1).write(
         output, lambda task, done, total: seen.append(done)
     )
     assert seen[0] == saved + 1000
@@ -85,11 +90,65 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_file(large, tmp_path):
             while victims:
                 os.kill(victims.pop(), signal.SIGKILL)
 
-        Prediction(Table(large[0]), scheduler=cluster.scheduler_address).write(
+        Prediction(row_job(Table(large[0])), scheduler=cluster.scheduler_address).write(
             tmp_path / "out.csv", kill_one
         )
     assert not victims
     assert (tmp_path / "out.csv").read_bytes() == large[1]
+
+
+class Killed(Exception):
+    pass
+
+
+def kill(*arguments):
+    raise Killed
+
+
+def test_a_run_never_resumes_from_the_rows_of_another(tmp_path, monkeypatch):
+    first, second = (
+        Prediction(row_job(Table(write_csv(tmp_path / name, [(text, "")] * 1001))), workers=1)
+        for name, text in (("a.csv", "Sales rose."), ("b.csv", "Orders fell in the last quarter."))
+    )
+    output = tmp_path / "out.csv"
+    with pytest.raises(Killed):
+        first.write(output, kill)
+    with monkeypatch.context() as patch, pytest.raises(Killed):
+        patch.setattr("qnlp_core.batch.stream.write_text", kill)  # the disk fills before its mark
+        second.write(output)
+    first.write(output)
+    assert list(pd.read_csv(output)["text"]) == ["Sales rose."] * 1001
+
+
+def test_a_private_output_stays_private_and_the_reading_is_stated(qnlp, tmp_path):
+    output = tmp_path / "out.csv"
+    output.touch(0o600)
+    (file := tmp_path / "in.csv").write_bytes("May\nid;text\n1;Łódź fell\n".encode("cp1250"))
+    run = qnlp("predict", file, "--output", output, "--encoding", "windows-1250")
+    assert output.stat().st_mode & 0o777 == 0o600
+    assert "1,Łódź fell," in output.read_text("utf-8")
+    assert (
+        "Read 1 row of in.csv: header in row 2, text column 'text', separator semicolon, "
+        "encoding windows-1250. Not read: 1 row above the header." in run.stderr
+    )
+
+
+@pytest.mark.parametrize("closes", [False, True])
+def test_a_cluster_with_no_workers_or_one_that_closes_says_so(closes, monkeypatch):
+    monkeypatch.setattr(clusters, "WORKER_WAIT_SECONDS", 30 if closes else 0.2)
+    monkeypatch.setattr(clusters, "WAIT_SECONDS", 3)
+    with (
+        LocalCluster(n_workers=0, host="127.0.0.1", dashboard_address=None) as local,
+        clusters.cluster(local.scheduler_address) as (submit, _),
+    ):
+        result = submit(len, [1])
+        if closes:
+            local.close()
+        with pytest.raises(LensError, match="has closed" if closes else "no workers"):
+            result()
+        if closes:
+            with pytest.raises(LensError, match="has closed"):
+                submit(len, [2])()
 
 
 def test_a_screening_is_filtered_queued_and_compared(lens):

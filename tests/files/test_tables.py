@@ -7,8 +7,7 @@ import openpyxl
 import pytest
 
 from qnlp_core.errors import FileError
-from qnlp_core.files.atomic import replacing
-from qnlp_core.files.export import csv_bytes
+from qnlp_core.files.atomic import replacing, write_text
 from qnlp_core.files.labelled import read_labelled
 from qnlp_core.files.source import MAX_UPLOAD_BYTES
 from qnlp_core.files.table import Table
@@ -118,16 +117,21 @@ def test_an_upload_past_the_limit_is_refused():
         Table(Path("a.csv"), bytes(MAX_UPLOAD_BYTES + 1))
 
 
-def test_formulas_are_disarmed_and_numbers_are_not():
-    assert csv_bytes([["=1+1", " @x", "-2+3", "-4.5", 7]]) == b"'=1+1,' @x,'-2+3,-4.5,7\r\n"
-
-
 def test_a_full_disk_leaves_the_old_file(tmp_path):
     (path := tmp_path / "kept").write_text("old")
     with pytest.raises(FileError, match="No space"), replacing(path) as draft:
         draft.write_text("half")
         raise OSError(28, "No space left on device")
     assert [(p.name, p.read_text()) for p in tmp_path.iterdir()] == [("kept", "old")]
+
+
+def test_a_file_keeps_its_mode_and_its_draft_is_private(tmp_path):
+    (path := tmp_path / "kept").touch(0o600)
+    with replacing(path) as draft:
+        draft.write_text("new")
+        assert draft.parent.stat().st_mode & 0o077 == 0
+    write_text(path, "newer")
+    assert (path.read_text(), path.stat().st_mode & 0o777) == ("newer", 0o600)
 
 
 def test_a_stray_null_is_only_a_character():

@@ -1,0 +1,119 @@
+"""A visitor's files, and the choices that say how a table is read."""
+
+from dataclasses import asdict
+from itertools import islice
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import pandas as pd
+import streamlit as st
+
+from qnlp_core.errors import FileError
+from qnlp_core.files.decoding import ENCODINGS
+from qnlp_core.files.formats import FORMATS
+from qnlp_core.files.layout import NO_SEPARATOR, QUOTES, SEPARATORS, AmbiguousFileError, Layout
+from qnlp_core.files.table import Table
+from qnlp_dashboard import state
+from qnlp_dashboard.text import literal
+
+_PREVIEW_ROWS = 5
+_HEADER_ROWS = 30
+_LABELS = {
+    "sheet": "Sheet",
+    "header_row": "Header row (0 for none)",
+    "separator": "Separator",
+    "quotes": "Quotation marks",
+    "encoding": "Encoding",
+}
+
+
+class Upload(NamedTuple):
+    path: Path
+    data: bytes
+    key: str
+
+
+def uploaded_file(name: str, label: str, endings: list[str]) -> Upload | None:
+    """The visitor's file. It is kept, since Streamlit drops it when the page is left."""
+    key = f"uploader.{name}"
+
+    def keep() -> None:
+        file = st.session_state[key]
+        state.put(f"upload.{name}", file and Upload(Path(file.name), file.getvalue(), file.file_id))
+
+    shown = st.file_uploader(label, [ending[1:] for ending in endings], key=key, on_change=keep)
+    upload: Upload | None = state.get(f"upload.{name}")
+    if upload and shown is None:
+        st.caption(f"Showing {literal(upload.path.name)}.")
+    return upload
+
+
+def _opened(upload: Upload, layout: Layout) -> Table | FileError:
+    try:
+        table = Table(upload.path, upload.data, layout=layout)
+        table.count()
+    except FileError as error:
+        return error
+    return table
+
+
+def _layout_boxes(upload: Upload, given: Layout, found: Table | FileError) -> None:
+    """A box for each choice that applies to the file, or that it leaves open."""
+    options: dict[str, list[Any]] = {
+        "sheet": [given.sheet],
+        "header_row": list(range(_HEADER_ROWS + 1)),
+        "separator": [*SEPARATORS, NO_SEPARATOR],
+        "quotes": list(QUOTES),
+        "encoding": list(ENCODINGS),
+    }
+    values = asdict(found.layout if isinstance(found, Table) else given)
+    shown = {option for option, value in values.items() if value is not None}
+    if isinstance(found, Table):
+        options["sheet"] = list(found.sheets)
+        shown |= {"quotes"} if found.layout.separator else set()
+    elif isinstance(found, AmbiguousFileError):
+        options[found.option] = list(found.choices)
+        shown.add(found.option)
+    for option in filter(shown.__contains__, _LABELS):
+        choices = [*options[option], *{values[option]} - {None, *options[option]}]
+        bound = state.bound(f"{option}.{upload.key}", values[option], choices)
+        st.selectbox(_LABELS[option], choices, None, placeholder="Choose", width=170, **bound)
+
+
+def chosen_table(name: str, upload: Upload) -> tuple[Table, object]:
+    """The upload as a table, and a key for that reading. The page stops until a doubt is settled."""
+    layout = Layout(**{option: state.get(f"{option}.{upload.key}") for option in _LABELS})
+    found = state.remembered(f"table.{name}", (upload.key, layout), lambda: _opened(upload, layout))
+    if not isinstance(found, Table):
+        if isinstance(found, AmbiguousFileError):
+            st.info(literal(found.question))
+            st.dataframe(pd.DataFrame(found.preview).fillna(""), hide_index=True)
+        else:
+            st.error(literal(found))
+        with st.container(horizontal=True):
+            _layout_boxes(upload, layout, found)
+        st.stop()
+    obvious = found.obvious_text_column()
+    default = None if obvious is None else found.columns[obvious]
+    bound = state.bound(f"column.{upload.key}", default, found.columns)
+    column = st.session_state[bound["key"]]
+    table = found if column is None else found.with_text_column(found.columns.index(column))
+    if column is None:
+        st.info("Choose the column that holds the text.")
+    # The key keeps the panel open while a choice changes its label.
+    with st.expander(literal(table.describe()), column is None, key=f"layout {name} {upload.key}"):
+        with st.container(horizontal=True):
+            st.selectbox("The column that holds the text", found.columns, None, width=240, **bound)
+            _layout_boxes(upload, layout, found)
+        first = state.remembered(
+            f"preview.{name}", found, lambda: [row.cells for row in islice(found, _PREVIEW_ROWS)]
+        )
+        st.dataframe(pd.DataFrame(first, columns=found.columns), hide_index=True)
+    if column is None:
+        st.stop()
+    return table, (upload.key, layout, column)
+
+
+def uploaded_table(name: str, label: str) -> tuple[Table, object] | None:
+    upload = uploaded_file(name, label, list(FORMATS))
+    return None if upload is None else chosen_table(name, upload)
