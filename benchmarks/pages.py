@@ -55,7 +55,7 @@ def _visitor(port: int, texts: Sequence[str]) -> list[float]:
             socket.send(request.SerializeToString())
             while reply.WhichOneof("type") != "script_finished":
                 reply.ParseFromString(socket.recv(60, decode=False))
-                if (field := reply.delta.new_element.text_input).label.startswith("Type a"):
+                if (field := reply.delta.new_element.text_area).label.startswith("Type a"):
                     box = field.id
 
         return each(explain, texts).tolist()

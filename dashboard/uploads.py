@@ -10,7 +10,6 @@ import streamlit as st
 
 from qnlp_core.errors import FileError
 from qnlp_core.files.decoding import ENCODINGS
-from qnlp_core.files.formats import FORMATS
 from qnlp_core.files.layout import NO_SEPARATOR, QUOTES, SEPARATORS, AmbiguousFileError, Layout
 from qnlp_core.files.table import Table
 from qnlp_dashboard import state
@@ -39,13 +38,15 @@ def uploaded_file(name: str, label: str, endings: list[str]) -> Upload | None:
 
     def keep() -> None:
         file = st.session_state[key]
-        state.put(f"upload.{name}", file and Upload(Path(file.name), file.getvalue(), file.file_id))
+        state.put(f"upload.{name}", file and (file.name, file.getvalue(), file.file_id))
 
     shown = st.file_uploader(label, [ending[1:] for ending in endings], key=key, on_change=keep)
-    upload: Upload | None = state.get(f"upload.{name}")
-    if upload and shown is None:
-        st.caption(f"Showing {literal(upload.path.name)}.")
-    return upload
+    if not (kept := state.get(f"upload.{name}")):
+        return None
+    file_name, data, file_id = kept
+    if shown is None:
+        st.caption(f"Showing {literal(file_name)}.")
+    return Upload(Path(file_name), data, file_id)
 
 
 def _opened(upload: Upload, layout: Layout) -> Table | FileError:
@@ -77,17 +78,18 @@ def _layout_boxes(upload: Upload, given: Layout, found: Table | FileError) -> No
     for option in filter(shown.__contains__, _LABELS):
         choices = [*options[option], *{values[option]} - {None, *options[option]}]
         bound = state.bound(f"{option}.{upload.key}", values[option], choices)
-        st.selectbox(_LABELS[option], choices, None, placeholder="Choose", width=170, **bound)
+        st.selectbox(_LABELS[option], choices, None, placeholder="Choose", width=160, **bound)
 
 
 def chosen_table(name: str, upload: Upload) -> tuple[Table, object]:
-    """The upload as a table, and a key for that reading. The page stops until a doubt is settled."""
+    """The upload as a table, and a key for that reading. In doubt, the page asks and stops."""
     layout = Layout(**{option: state.get(f"{option}.{upload.key}") for option in _LABELS})
     found = state.remembered(f"table.{name}", (upload.key, layout), lambda: _opened(upload, layout))
     if not isinstance(found, Table):
         if isinstance(found, AmbiguousFileError):
             st.info(literal(found.question))
-            st.dataframe(pd.DataFrame(found.preview).fillna(""), hide_index=True)
+            preview = pd.DataFrame(found.preview).fillna("").rename(columns=str)
+            st.dataframe(preview, hide_index=True, column_config=dict.fromkeys(preview, " "))
         else:
             st.error(literal(found))
         with st.container(horizontal=True):
@@ -101,19 +103,14 @@ def chosen_table(name: str, upload: Upload) -> tuple[Table, object]:
     if column is None:
         st.info("Choose the column that holds the text.")
     # The key keeps the panel open while a choice changes its label.
-    with st.expander(literal(table.describe()), column is None, key=f"layout {name} {upload.key}"):
+    key = f"layout {name} {upload.key}"
+    with (panel := st.expander(literal(table.describe()), not column, key=key, on_change="rerun")):
         with st.container(horizontal=True):
-            st.selectbox("The column that holds the text", found.columns, None, width=240, **bound)
+            st.selectbox("The column that holds the text", found.columns, None, width=200, **bound)
             _layout_boxes(upload, layout, found)
-        first = state.remembered(
-            f"preview.{name}", found, lambda: [row.cells for row in islice(found, _PREVIEW_ROWS)]
-        )
-        st.dataframe(pd.DataFrame(first, columns=found.columns), hide_index=True)
+        if panel.open:
+            first = [row.cells for row in islice(found, _PREVIEW_ROWS)]
+            st.dataframe(pd.DataFrame(first, columns=found.columns), hide_index=True)
     if column is None:
         st.stop()
     return table, (upload.key, layout, column)
-
-
-def uploaded_table(name: str, label: str) -> tuple[Table, object] | None:
-    upload = uploaded_file(name, label, list(FORMATS))
-    return None if upload is None else chosen_table(name, upload)

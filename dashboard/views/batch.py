@@ -10,7 +10,7 @@ from qnlp_core.figures.sentence import sentence_html
 from qnlp_core.language.rules import read_rules
 from qnlp_core.language.sentences import split_sentences
 from qnlp_core.models.chunk_model import ChunkModel
-from qnlp_dashboard import picker, review, state, uploads, widgets
+from qnlp_dashboard import inputs, picker, review, state, widgets
 from qnlp_dashboard.text import literal
 
 MAX_SHOWN = 20_000
@@ -26,7 +26,7 @@ with st.container(horizontal=True, vertical_alignment="center"):
         **state.bound("source", sources[0]),
     )
 if chosen == sources[0]:
-    upload = uploads.uploaded_table("batch", "A CSV, TSV, Excel, JSON Lines or text file")
+    upload = inputs.uploaded_table("batch", "A CSV, TSV, Excel, JSON Lines or text file")
     if upload is None:
         st.stop()
     source, key = upload

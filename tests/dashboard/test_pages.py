@@ -78,7 +78,7 @@ def test_a_decision_is_saved_only_with_its_reason():
 def test_a_new_sentence_starts_a_new_decision():
     app = visit(q="Sales rose.")
     app.radio[0].set_value("neutral").run()
-    app.text_input[0].set_value("Sales fell.").run()
+    app.text_area[0].set_value("Sales fell.").run()
     assert (app.radio[0].value, app.selectbox[0].value) == ("negative", "1. Sales fell")
 
 

@@ -10,13 +10,15 @@ from hypothesis import strategies as st
 
 from qnlp_core.files.export import csv_bytes, for_excel, frame_csv, frame_xlsx
 from qnlp_core.files.table import Table
+from qnlp_core.models.results import result_columns
 
 FORMULAS = ["=1+1", " @SUM(A1)", "-2+3", "+A1", "- Sales fell", "'=1", '=HYPERLINK("x","y")']
 TEXTS = [*FORMULAS, "Müller lost €5, «again»", "two\nlines"]
 
 
 def frame(texts):
-    return pd.DataFrame({"text": texts, "predicted": "neutral", "p": 0.25})
+    results = dict.fromkeys(result_columns(["negative", "neutral", "positive"]), 0.25)
+    return pd.DataFrame({"text": texts, **results})
 
 
 def read_back(name, data):

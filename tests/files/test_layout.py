@@ -19,7 +19,7 @@ def texts(data, name="a.csv", text_column=None, **layout):
     return [row.cells[table.text_column()] for row in table]
 
 
-@pytest.mark.parametrize("case", map(json.loads, CASES), ids=lambda case: case["kind"])
+@pytest.mark.parametrize("case", list(map(json.loads, CASES)), ids=lambda case: case["kind"])
 def test_a_case_is_read_rightly_or_one_of_the_offered_choices_does(case):
     data = case["content"].encode(case["encoding"])
     try:

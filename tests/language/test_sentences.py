@@ -17,7 +17,7 @@ def split(text):
     return [text[start:end] for start, end in sentence_spans(text, RULES)]
 
 
-@pytest.mark.parametrize("case", map(json.loads, CASES))
+@pytest.mark.parametrize("case", list(map(json.loads, CASES)))
 def test_the_cases_have_their_number_of_sentences(case):
     assert len(split(case["text"])) == case["sentences"]
 
