@@ -8,13 +8,13 @@ import lambeq
 import torch
 from pytket.extensions.quantinuum import QuantinuumBackend
 
+import qnlp_core
 from benchmarks.lambeq_circuits import lambeq_circuit
 from benchmarks.timing import Row, against, each, held_out_texts, median
 from qnlp_core.backends.devices import device
 from qnlp_core.backends.packing import plan
 from qnlp_core.circuits.tket import to_tket
 from qnlp_core.explain.reading import Reading
-from qnlp_core.lens import Lens
 from qnlp_core.models.loading import load_chunk_model
 
 BATCH, PEER_BATCH, COMPILED = 64, 12, 20  # sentences
@@ -49,7 +49,7 @@ def _training(texts: list[str]) -> Row:
 
 
 def _compiling(texts: list[str]) -> Row:
-    readings = Lens(load_chunk_model("default")).read_all(texts[: COMPILED + 1])
+    readings = [r.chunked for r in qnlp_core.load().read_all(texts[: COMPILED + 1])]
     target, backend = device("H2-1"), QuantinuumBackend("H2-1")
 
     def ours(reading: Reading) -> None:

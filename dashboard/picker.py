@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import streamlit as st
 
-from qnlp_core.errors import BundleError, OptionError
+from qnlp_core.errors import BundleError
 from qnlp_core.models.bundle import open_bundle, portable_name, shipped
 from qnlp_dashboard import state
 from qnlp_dashboard.access import is_private
@@ -57,18 +57,11 @@ def sidebar() -> None:
 
 
 def classifier() -> "Classifier":
-    from qnlp_core.lens import Lens
-
-    loaded = lens_for(chosen())
-    return loaded.model if isinstance(loaded, Lens) else loaded
+    return lens().model
 
 
 def lens(name: str | None = None) -> "Lens":
-    from qnlp_core.lens import Lens
-
     loaded = lens_for(name or chosen())
-    if not isinstance(loaded, Lens):
-        raise OptionError(
-            f"{loaded.name} has no chunks. Pick another model, or open the Kernel lab."
-        )
+    if loaded.model.warning:
+        st.sidebar.info(literal(loaded.model.warning))
     return loaded

@@ -8,21 +8,20 @@ import qnlp_core
 from qnlp_core.models.bundle import open_bundle
 
 if TYPE_CHECKING:
-    from qnlp_core.kernels.model import KernelModel
     from qnlp_core.lens import Lens
 
 _LOADING = Lock()
 
 
 @lru_cache(maxsize=8)
-def _load(name: str, sha256: str) -> "Lens | KernelModel":
+def _load(name: str, sha256: str) -> "Lens":
     import torch
 
     torch.set_num_threads(1)  # the tensors are tiny, and visitors have threads of their own
     return qnlp_core.load(name)
 
 
-def lens_for(name: str) -> "Lens | KernelModel":
+def lens_for(name: str) -> "Lens":
     """Keyed by hash too, so that a bundle that is retrained is loaded again."""
     with _LOADING:
         return _load(name, open_bundle(name).manifest.sha256)

@@ -9,13 +9,16 @@ import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
+from qnlp_core.audit.store import keep_if_possible
 from qnlp_core.explain.metrics import Metrics
 from qnlp_core.explain.record import Explanation
 from qnlp_core.figures.probabilities import probability_html
 from qnlp_core.figures.style import class_colours
 from qnlp_core.files.export import for_excel, frame_csv
+from qnlp_core.models.bundle import Bundle
 from qnlp_core.progress import Progress
 from qnlp_dashboard import state
+from qnlp_dashboard.settings import Settings
 from qnlp_dashboard.text import figure, literal
 
 _UNSCROLLED = 20  # rows
@@ -46,6 +49,17 @@ def download_csv(
         on_click="ignore",
         type=kind,
     )
+
+
+def download_evidence(label: str, content: Callable[[], str], name: str, bundle: Bundle) -> None:
+    """Handing out a record or report keeps its model, so that it can always be verified."""
+
+    def hand_out() -> str:
+        if not Settings.current().demo:
+            keep_if_possible(bundle)
+        return content()
+
+    st.download_button(label, hand_out, name, on_click="ignore")
 
 
 def table(frame: pd.DataFrame) -> None:

@@ -1,23 +1,22 @@
-"""The Intervene page's tools, apart from poking a chunk."""
+"""The Intervene page's tools, apart from changing a chunk."""
 
 import streamlit as st
 
 from qnlp_core.explain.attention import paper_attributions, sparsity
 from qnlp_core.explain.explainer import build_explanation
-from qnlp_core.explain.flip import MAX_EDITS, smallest_flip
+from qnlp_core.explain.flip import NO_FLIP, smallest_flip
 from qnlp_core.explain.invariance import no_influence
-from qnlp_core.explain.reading import Reading
-from qnlp_core.explain.word_shares import word_shares
+from qnlp_core.explain.reading import TextReading
 from qnlp_core.figures.responses import word_bars
-from qnlp_core.figures.sentence import sentence_html
+from qnlp_core.figures.sentence import edits_html, sentence_html
 from qnlp_core.figures.sphere import bloch_sphere
 from qnlp_core.figures.style import class_colours
 from qnlp_core.lens import Lens
-from qnlp_dashboard import inspector, picker, state, widgets
+from qnlp_dashboard import picker, state, widgets
 from qnlp_dashboard.text import figure, literal
 
 
-def _side_by_side(readings: dict[str, Reading]) -> None:
+def _side_by_side(readings: dict[str, TextReading]) -> None:
     for column, (title, reading) in zip(st.columns(2, border=True), readings.items(), strict=True):
         record = build_explanation(reading)
         with column:
@@ -29,7 +28,7 @@ def _side_by_side(readings: dict[str, Reading]) -> None:
             )
 
 
-def edit(lens: Lens, reading: Reading) -> None:
+def edit(lens: Lens, reading: TextReading) -> None:
     state.from_url("edit")
     if state.get("edit of", reading.sentence.text) != reading.sentence.text:
         state.put("edit", reading.sentence.text)
@@ -39,18 +38,14 @@ def edit(lens: Lens, reading: Reading) -> None:
     _side_by_side({"Before": reading, "After": lens.read(edited)})
 
 
-def compare(lens: Lens, reading: Reading) -> None:
+def compare(lens: Lens, reading: TextReading) -> None:
     state.from_url("other")
-    others = [
-        name
-        for name in picker.choices()
-        if name != picker.chosen() and not name.startswith("kernel-")
-    ]
+    others = [name for name in picker.choices() if name != picker.chosen()]
     name = st.selectbox(
         "Compare with",
         others,
         format_func=picker.short_name,
-        **state.bound("other", others[-1], others),
+        **state.bound("other", others[0], others),
     )
     state.to_url(other=name)
     other = picker.lens(name)
@@ -63,30 +58,27 @@ def compare(lens: Lens, reading: Reading) -> None:
     )
 
 
-def flip(lens: Lens, reading: Reading) -> None:
+def flip(lens: Lens, reading: TextReading) -> None:
     found = smallest_flip(reading)
     if found is None:
-        st.info(
-            f"No {MAX_EDITS} reversals, negations or deletions that were tried change this verdict."
-        )
+        st.info(NO_FLIP)
         return
     st.success(literal(found.in_words()))
+    st.html(edits_html(found.text, found.changes))
     _side_by_side(
         {"As typed": reading, "Edited, and run through the whole model again": found.after}
     )
 
 
-def words(lens: Lens, reading: Reading) -> None:
-    label = lens.classes[reading.label]
-    shares = word_shares(reading, inspector.chunk_picker(reading), reading.label)
-    how = (
-        f"What each word adds to the score for {literal(label)}, "
-        "against a nameless word in its place."
-    )
-    widgets.chart(word_bars(shares, class_colours(lens.classes)[label]), "words", how, shares)
+def words(lens: Lens, reading: TextReading) -> None:
+    record = build_explanation(reading)
+    frame, colour = record.word_frame(), class_colours(lens.classes)[record.label]
+    how = f"What each word adds to the score for {literal(record.label)}."
+    widgets.chart(word_bars(frame, colour), "words", how, frame)
 
 
-def paper(lens: Lens, reading: Reading) -> None:
+def paper(lens: Lens, reading: TextReading) -> None:
+    reading = reading.chunked
     frame = paper_attributions(reading, reading.label)
     st.caption(
         "The paper's a_t is attention times the arrow's height "

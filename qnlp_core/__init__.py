@@ -4,16 +4,21 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from qnlp_core.kernels.model import KernelModel
     from qnlp_core.lens import Lens
 
 
-def load(model: str | Path = "default", device: str = "cpu") -> "Lens | KernelModel":
-    """A shipped model by its name, or any bundle by its folder."""
-    # Imported here, so that importing the package, and `qnlp --help`, stay instant.
-    from qnlp_core.lens import open_lens
+def load(model: str | Path = "default", device: str = "cpu") -> "Lens":
+    """Open a model of any family.
 
-    return open_lens(model, device)
+    Args:
+        model: A shipped model's name, or a bundle's folder.
+        device: The torch device, such as "cpu" or "cuda".
+    """
+    # Imported here, so that importing the package, and `qnlp --help`, stay instant.
+    from qnlp_core.lens import Lens
+    from qnlp_core.loading import load_model
+
+    return Lens(load_model(model, device))
 
 
 def train(source: str | Path, output: str | Path, **options: Any) -> "Lens":

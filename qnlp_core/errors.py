@@ -34,6 +34,10 @@ class BackendError(LensError):
     """A device or its service that refused or failed."""
 
 
+class ModelWarning(UserWarning):
+    """A model that still works, but should be retrained."""
+
+
 def first_problem(error: "ValidationError") -> str:
     """One line from the many that pydantic reports."""
     problem = error.errors()[0]

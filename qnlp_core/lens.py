@@ -1,30 +1,57 @@
-"""The Python interface to a chunk model."""
+"""The Python interface to a model of any family."""
 
 from collections.abc import Iterable, Iterator
-from pathlib import Path
-from typing import TYPE_CHECKING, Any, cast
+from typing import Any
 
 import pandas as pd
 
+from qnlp_core.audit.store import keep_if_possible
 from qnlp_core.backends.options import EXACT, Sampling, Spending
-from qnlp_core.errors import OptionError, TextError
+from qnlp_core.backends.tomography import Measurement
+from qnlp_core.errors import OptionError
 from qnlp_core.explain.explainer import explain_on
-from qnlp_core.explain.interventions import FAMILIES
+from qnlp_core.explain.interventions import FAMILIES, PHRASE_FAMILIES
 from qnlp_core.explain.interventions.family import Family
-from qnlp_core.explain.reading import Reading
+from qnlp_core.explain.interventions.phrase import PhraseFamily, PhraseSwap
+from qnlp_core.explain.phrases import Span, find_phrase
+from qnlp_core.explain.reading import TextReading, read_texts
 from qnlp_core.explain.record import Explanation
-from qnlp_core.explain.responses import Responses, respond_each
-from qnlp_core.language.sentences import split_sentences
+from qnlp_core.explain.responses import Case, Responses, respond, respond_each
+from qnlp_core.explain.sampling import run_shots
+from qnlp_core.language.about import mentions
 from qnlp_core.models.chunk_model import ChunkModel
-from qnlp_core.models.loading import load_model
+from qnlp_core.models.classifier import Classifier, listed_names, listed_texts
+from qnlp_core.models.loading import no_chunks
 from qnlp_core.progress import Progress, quiet
 
-if TYPE_CHECKING:
-    from qnlp_core.kernels.model import KernelModel
+About = str | Iterable[str | None] | None
+
+
+class NotebookExplanation(Explanation):
+    """An explanation that a notebook can draw. Drawing is slow to import, so that waits."""
+
+    def _repr_html_(self) -> str:
+        from qnlp_core.audit.notebook import notebook_html
+
+        return notebook_html(self)
+
+    def _ipython_display_(self) -> None:
+        from qnlp_core.audit.notebook import show_in_notebook
+
+        show_in_notebook(self)
 
 
 class Lens:
-    def __init__(self, model: ChunkModel) -> None:
+    """Predictions, explanations and interventions of one model. `qnlp_core.load` makes one.
+
+    Attributes:
+        model: The model itself.
+        name: Its name.
+        classes: Its classes, in the order of every array of scores.
+        card: Its terms, credits and measured scores.
+    """
+
+    def __init__(self, model: Classifier) -> None:
         self.model = model
         self.name, self.classes, self.card = model.name, model.classes, model.card
 
@@ -32,35 +59,62 @@ class Lens:
         scores = (f"{s.macro_f1:.3f} on {s.data} {s.split}" for s in self.card.scores)
         return f"<Lens {self.name}: {', '.join(self.classes)}. Macro-F1 {', '.join(scores)}>"
 
-    def predict(self, texts: str | Iterable[str]) -> pd.DataFrame:
-        return self.model.predict(texts)
+    @property
+    def chunk_model(self) -> ChunkModel:
+        """The model, for work that needs a circuit for each chunk. Any other is refused."""
+        if not isinstance(self.model, ChunkModel):
+            raise no_chunks(self.name)
+        return self.model
+
+    def predict(self, texts: str | Iterable[str], about: About = None) -> pd.DataFrame:
+        """Judge each text as one whole.
+
+        Args:
+            texts: One text or many. A pandas column keeps its index.
+            about: The company for whom the news is judged: one name for all, or one for each text.
+
+        Returns:
+            A row for each text: `text`, `predicted`, `p_<class>`, `needs_review`, `error` and
+            `review_reason`. A text that cannot be read fills `error`, and stops nothing.
+        """
+        return self.model.predict(texts, about)
 
     def sentences(self, text: str) -> list[str]:
-        return split_sentences(text, self.model.reader.rules.boundaries)
+        """The parts of a text that `explain_each` explains one by one."""
+        return self.model.sentences(text)
 
-    def read(self, text: str) -> Reading:
-        return Reading.exact(self.model, self.model.reader.read(text))
+    def read(self, text: str, about: str | None = None) -> TextReading:
+        """The model's working on one text: its chunks, phrases, scores and attributions."""
+        return self.read_all([text], about)[0]
 
-    def read_all(self, texts: Iterable[str]) -> list[Reading]:
-        """Raises the error of the first text that has one."""
-        readings = []
-        for sentence in self.model.reader.read_all(list(texts)):
-            if isinstance(sentence, TextError):
-                raise sentence
-            readings.append(Reading.exact(self.model, sentence))
-        return readings
+    def read_all(self, texts: str | Iterable[str], about: About = None) -> list[TextReading]:
+        """As `read`, for many texts. Raises the error of the first that cannot be read."""
+        listed = listed_texts(texts)
+        return read_texts(self.model, listed, listed_names(about, len(listed)))
 
     def explain(
         self,
         text: str,
         target: str | None = None,
         spending: Spending | None = None,
+        *,
+        about: str | None = None,
         **sampling: Any,
     ) -> Explanation:
-        """Explain the text as one whole, as `predict` judges it. `sampling` is as in `Sampling`."""
-        options = Sampling(**sampling)
-        backend = None if options.backend == EXACT else options.open(spending)
-        return explain_on(self.read(text), options, target, backend)
+        """Explain a text as one whole, as `predict` judges it.
+
+        A copy of the model is kept in the data folder, if that can be written to, so that the
+        record can be verified after the model has changed.
+
+        Args:
+            text: The text.
+            target: The class whose score is attributed. The verdict, if None.
+            spending: The cap and the consent that a paid backend needs.
+            about: The company, or other name in the text, for whom the news is judged.
+            **sampling: `backend`, `shots`, `seed`, `noise`, `mitigate` and `adaptive`.
+        """
+        options, readings = Sampling(**sampling), [self.read(text, about)]
+        return next(self._explain(readings, target, spending, quiet, options))
 
     def explain_each(
         self,
@@ -68,21 +122,102 @@ class Lens:
         target: str | None = None,
         spending: Spending | None = None,
         progress: Progress = quiet,
+        *,
+        about: str | None = None,
         **sampling: Any,
     ) -> Iterator[Explanation]:
-        """One explanation for each sentence. A bad sentence is refused before any is run."""
-        options, readings = Sampling(**sampling), self.read_all(self.sentences(text))
-        backend = None if options.backend == EXACT else options.open(spending)
-        return (explain_on(reading, options, target, backend, progress) for reading in readings)
+        """As `explain`, for each sentence. A bad sentence is refused before any is run.
 
-    def intervene(self, texts: str | Iterable[str], family: str | Family) -> Responses:
-        """Apply a family, by name or one of your own, to each chunk of each text in turn."""
-        if isinstance(family, str) and family not in FAMILIES:
-            raise OptionError(f"There is no family {family!r}. Choose from: {', '.join(FAMILIES)}.")
-        readings = self.read_all([texts] if isinstance(texts, str) else texts)
-        return respond_each(FAMILIES[family] if isinstance(family, str) else family, readings)
+        With `about`, the sentences that do not hold that name are passed over.
+        `progress` is called with a task's name, the work done and the work in all.
+        """
+        options, sentences = Sampling(**sampling), self.sentences(text)
+        naming = [each for each in sentences if about and mentions(each, about)]
+        readings = self.read_all(naming or sentences, about)
+        return self._explain(readings, target, spending, progress, options)
 
+    def _explain(
+        self,
+        readings: list[TextReading],
+        target: str | None,
+        spending: Spending | None,
+        progress: Progress,
+        sampling: Sampling,
+    ) -> Iterator[Explanation]:
+        backend = None if sampling.backend == EXACT else sampling.open(spending)
+        keep_if_possible(self.model.bundle)
+        records = (explain_on(each, sampling, target, backend, progress) for each in readings)
+        return (NotebookExplanation.model_construct(**vars(record)) for record in records)
 
-def open_lens(model: str | Path, device: str = "cpu") -> "Lens | KernelModel":
-    loaded = load_model(model, device)
-    return Lens(loaded) if isinstance(loaded, ChunkModel) else cast("KernelModel", loaded)
+    def measure(
+        self,
+        text: str,
+        phrase: str | Span,
+        spending: Spending | None = None,
+        *,
+        about: str | None = None,
+        **sampling: Any,
+    ) -> Measurement:
+        """Measure one phrase's Bloch vector, by stopping its chunk's circuit there.
+
+        Args:
+            text: The sentence.
+            phrase: The phrase's words, or its start and end in `text`.
+            spending: The cap and the consent that a paid backend needs.
+            about: The company, or other name in the text, for whom the news is judged.
+            **sampling: `backend` ("shots" unless given), `shots`, `seed`, `noise` and `mitigate`.
+
+        Returns:
+            The counts. `.bloch[0]` is the vector, and `.errors[0]` its standard errors.
+        """
+        sampling.setdefault("backend", "shots")
+        options, reading = Sampling(**sampling), self.read(text, about).chunked
+        stopped = reading.stopped_at(reading.phrases[find_phrase(reading.phrases, phrase)])
+        return run_shots(stopped, options, options.open(spending)).measurement
+
+    def intervene(
+        self,
+        texts: str | Iterable[str],
+        family: str | Family,
+        phrase: str | Span | None = None,
+        about: About = None,
+    ) -> Responses:
+        """Change each chunk, or each phrase, of each text in turn, and watch the verdict's score.
+
+        Args:
+            texts: One text or many.
+            family: A family's name, the result of `swap`, or a `Family` of your own.
+            phrase: For a family that acts on phrases, the only phrase to change: its words, or its
+                start and end.
+            about: As in `predict`.
+
+        Returns:
+            The responses, with `.metrics()` (DC, PR and MVR), `.intervals()` and `.frame()`.
+        """
+        if isinstance(family, str):
+            known = FAMILIES | PHRASE_FAMILIES
+            if family not in known:
+                names = ", ".join(known)
+                raise OptionError(f"There is no family {family!r}. Choose from: {names}.")
+            family = known[family]
+        readings = self.read_all(texts, about)
+        if phrase is None:
+            return respond_each(family, readings)
+        if not isinstance(family, PhraseFamily):
+            names = ", ".join(PHRASE_FAMILIES)
+            raise OptionError(f"{family.name} acts on chunks. For a phrase, choose from: {names}.")
+        cases = [
+            Case(reading, (find_phrase(reading.chunked.phrases, phrase),), reading.label, at)
+            for at, reading in enumerate(readings)
+        ]
+        return respond(family, cases)
+
+    def swap(self, text: str, phrase: str | Span) -> Family:
+        """A family for `intervene` that swaps in the state of a phrase from another sentence.
+
+        Args:
+            text: The other sentence.
+            phrase: Its phrase: the words, or their start and end.
+        """
+        donor = self.read(text).chunked
+        return PhraseSwap(donor, find_phrase(donor.phrases, phrase))

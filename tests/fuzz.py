@@ -19,8 +19,8 @@ from pathlib import Path
 import qnlp_core
 from qnlp_core.assets import BUNDLES
 from qnlp_core.audit.records import read_stored
+from qnlp_core.audit.replay import verify_record
 from qnlp_core.audit.report import report_html
-from qnlp_core.audit.verify import verify_record
 from qnlp_core.errors import LensError
 from qnlp_core.explain.interventions import FAMILIES
 from qnlp_core.language.ccg import derivation

@@ -9,7 +9,6 @@ from qnlp_core.figures.probabilities import probability_html
 from qnlp_core.figures.sentence import sentence_html
 from qnlp_core.language.rules import read_rules
 from qnlp_core.language.sentences import split_sentences
-from qnlp_core.models.chunk_model import ChunkModel
 from qnlp_dashboard import inputs, picker, review, state, widgets
 from qnlp_dashboard.text import literal
 
@@ -88,8 +87,6 @@ with rows_tab:
 with queue_tab:
     if not queue:
         st.success("No flagged row awaits a decision. The table and the report are below.")
-    elif not isinstance(model, ChunkModel):
-        st.info("Decisions are logged for models with chunks. Pick one of those.")
     elif queue_tab.open:
         row = st.selectbox(
             "Row", queue[:500], format_func=lambda at: f"{at + 1}. {screening.texts[at][:120]}"

@@ -66,7 +66,7 @@ if bloch.open:
         chunks = state.remembered(
             "map",
             key,
-            lambda: chunk_map(picker.lens().model, rows.loc[result.results.index[:5000]]),
+            lambda: chunk_map(picker.lens().chunk_model, rows.loc[result.results.index[:5000]]),
         )
         across = st.radio("Across", ["y", "x"], horizontal=True)
         how = (
@@ -83,7 +83,7 @@ if published.open:
             "paper's own split of PhraseBank."
         )
         models = [
-            picker.lens(name).model
+            picker.lens(name).chunk_model
             for name in dict.fromkeys([*paper.PAPER_MODELS, picker.chosen()])
         ]
         models = [each for each in models if each.classes == model.classes]

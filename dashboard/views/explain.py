@@ -33,6 +33,8 @@ with answer:
         st.page_link("views/batch.py", label=f"← Row {row + 1}: back to the file")
     widgets.verdict(record)
 st.html(sentence_html(record))
+for typed, read in record.corrections[:20]:
+    st.caption(f"Read “{literal(typed)}” as “{literal(read)}”.")
 if record.unknown_words:
     st.caption(
         "Names and words that the model does not know: "
@@ -42,9 +44,8 @@ if record.unknown_words:
 left, right = st.columns(2)
 with left:
     st.subheader("The arrows")
-    widgets.chart(
-        bloch_sphere(record, lens.card.axes), "sphere", HOW_TO_READ["sphere"] + " Drag to turn."
-    )
+    how = HOW_TO_READ["qubits" if record.encoding else "sphere"]
+    widgets.chart(bloch_sphere(record, lens.card.axes), "sphere", f"{how} Drag to turn.")
 with right:
     st.subheader("How they add up")
     widgets.chart(figures.waterfall(record), "waterfall", HOW_TO_READ["waterfall"])
@@ -56,36 +57,37 @@ with right:
             ).format(**vars(record.confidence))
         )
         st.markdown(
-            "A share is a Shapley value: the chunk's gain to the score, averaged over every order."
+            "Each bar is a Shapley value: the part's gain to the score, averaged over every order."
         )
         st.latex(r"\mathrm{comp} = (p_{\max} - p_{\max}^{\text{axis removed}})_+")
         st.latex(r"\mathrm{suff\_gap} = (p_{\max} - p_{\max}^{\text{axis alone}})_+")
 
-st.subheader("Which axis matters")
-widgets.chart(figures.ablation_bars(record), "ablation", HOW_TO_READ["ablation"])
-st.subheader("If an arrow shrank")
-widgets.chart(figures.scaling_curves(record), "curves", HOW_TO_READ["curves"])
-widgets.metric_row(record.interventions["bloch_scale"])
+if record.chunks:
+    st.subheader("Which axis matters")
+    widgets.chart(figures.ablation_bars(record), "ablation", HOW_TO_READ["ablation"])
+    st.subheader("If an arrow shrank")
+    widgets.chart(figures.scaling_curves(record), "curves", HOW_TO_READ["curves"])
+    widgets.metric_row(record.interventions["bloch_scale"])
 
-st.subheader("Inside a chunk")
-inspector.chunk_details(reading)
-rewrites = st.expander("Every rewrite in the sentence", key="rewrites", on_change="rerun")
-if rewrites.open:
-    with rewrites:
-        widgets.table(
-            pd.DataFrame(
-                [w for chunk in reading.sentence.chunks for w in word_table(chunk) if w["rule"]]
+    st.subheader("Inside a chunk")
+    inspector.chunk_details(reading.chunked)
+    rewrites = st.expander("Every rewrite in the sentence", key="rewrites", on_change="rerun")
+    if rewrites.open:
+        with rewrites:
+            widgets.table(
+                pd.DataFrame(
+                    [w for chunk in reading.sentence.chunks for w in word_table(chunk) if w["rule"]]
+                )
             )
-        )
-similar = st.expander("Similar examples", key="similar", on_change="rerun")
-if similar.open:
-    with similar:
-        inspector.similar_examples(reading)
+    similar = st.expander("Similar examples", key="similar", on_change="rerun")
+    if similar.open:
+        with similar:
+            inspector.similar_examples(reading.chunked)
 
 st.subheader("Decide, and keep the evidence")
 with st.container(horizontal=True):
-    st.download_button(
-        "Report (HTML)", lambda: report_html([record], lens.card), "report.html", on_click="ignore"
+    widgets.download_evidence(
+        "Report (HTML)", lambda: report_html([record], lens.card), "report.html", lens.model.bundle
     )
-    st.download_button("Record (JSON)", record.to_json, "record.json", on_click="ignore")
+    widgets.download_evidence("Record (JSON)", record.to_json, "record.json", lens.model.bundle)
 review.decision_form(record, lens.model.bundle)

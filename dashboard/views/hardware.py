@@ -20,7 +20,7 @@ st.caption(
     "See what that does to the verdict, and what it would cost."
 )
 text = inputs.sentence_box(lens)
-reading = state.remembered("reading", (text, lens.model.sha256), lambda: lens.read(text))
+reading = state.remembered("reading", (text, lens.model.sha256), lambda: lens.read(text)).chunked
 KINDS = {"Ideal shots": "shots", "Emulator": "{}LE", "Noisy emulator": "{}-noisy"}
 SHOTS = [50, 100, 200, 500, 1000, 2000, 5000, 10_000]
 first, second, third, fourth = st.columns(4)
@@ -87,8 +87,8 @@ else:
             steps,
         )
     widgets.table(measured_chunks(record))
-    st.download_button(
-        "Record with its counts (JSON)", record.to_json(), "record.json", on_click="ignore"
+    widgets.download_evidence(
+        "Record with its counts (JSON)", record.to_json, "record.json", lens.model.bundle
     )
 
 st.subheader("What it takes")

@@ -2,6 +2,7 @@ import pandas as pd
 import streamlit as st
 
 from qnlp_core.explain.interventions import FAMILIES
+from qnlp_core.explain.reading import Reading
 from qnlp_core.explain.responses import intervened, metrics_table, respond_around
 from qnlp_core.figures import responses as figures
 from qnlp_core.figures.probabilities import probability_html
@@ -33,11 +34,12 @@ state.from_url("family")
 state.from_url("strength", float)
 state.from_url("chunks", lambda listed: [int(at) for at in listed.split(",") if at])
 first, second, third = st.columns([2, 3, 2])
+usable = [name for name, family in FAMILIES.items() if family.chunks(reading)]
 name = first.selectbox(
     "Intervention",
     FAMILIES,
     format_func=lambda n: FAMILIES[n].title,
-    **state.bound("family", "bloch_scale", list(FAMILIES)),
+    **state.bound("family", next(iter(usable), "deletion"), list(FAMILIES)),
 )
 family = FAMILIES[name]
 texts, open_to = reading.texts, list(family.chunks(reading))
@@ -74,8 +76,11 @@ with left:
     if after.sentence != reading.sentence:
         st.text(after.sentence.text)
 with right:
-    arrows = sphere(after.bloch.tolist(), after.texts, lens.card.axes, faint=reading.bloch.tolist())
-    widgets.chart(arrows, "arrows", "Dotted arrows are before, solid ones after.", after.frame())
+    if isinstance(after, Reading):
+        faint = reading.chunked.bloch.tolist()
+        arrows = sphere(after.bloch.tolist(), after.texts, lens.card.axes, faint=faint)
+        how = "Dotted arrows are before, solid ones after."
+        widgets.chart(arrows, "arrows", how, after.frame())
 
 
 def respond_and_score() -> tuple[figures.Responses, pd.DataFrame]:

@@ -1,11 +1,14 @@
 import streamlit as st
 
 from qnlp_core.circuits.tket import to_tket
+from qnlp_core.explain.explainer import build_explanation
+from qnlp_core.explain.reading import read_texts
+from qnlp_core.figures import explanation
 from qnlp_core.figures.circuit import HOW_TO_READ, circuit_figure
 from qnlp_core.figures.kernel import decision_boundary, kernel_heat_map
 from qnlp_core.figures.probabilities import probability_html
 from qnlp_core.figures.responses import word_bars
-from qnlp_core.figures.sphere import sphere
+from qnlp_core.figures.sphere import bloch_sphere
 from qnlp_core.figures.style import class_colours
 from qnlp_core.kernels.model import KernelModel
 from qnlp_core.models.bundle import open_bundle
@@ -59,31 +62,31 @@ with trying:
     left, right = st.columns([1, 3])
     first = picker.chosen() if picker.chosen() in names else "kernel-en"
     name = left.selectbox("Kernel model", names, **state.bound("kernel", first, names))
-    model = experiment.model if name == OWN else lens_for(name)
+    model = experiment.model if name == OWN else lens_for(name).model
     assert isinstance(model, KernelModel)
     text = right.text_input(
         "An English or Bengali sentence",
         **state.bound(f"sentence for {name}", EXAMPLES.get(name, EXAMPLE)),
     )
     st.caption(f"{literal(model.card.summary)} **Terms.** {literal(model.card.terms)}")
-    record = model.explain(text)
+    record = build_explanation(read_texts(model, [text])[0])
+    assert record.encoding is not None
     left, right = st.columns(2)
     with left:
         widgets.headline(record.label, record.probabilities)
         st.html(probability_html(record.probabilities))
         widgets.doubts(record.review_reasons)
-        how = "How far the verdict's log-odds fall when each word is left out."
+        how = "What each word adds to the verdict's score."
         widgets.chart(
-            word_bars(record.movers(), class_colours(model.classes)[record.label]), "movers", how
+            word_bars(record.word_frame(), class_colours(model.classes)[record.label]),
+            "movers",
+            how,
         )
     with right:
-        qubits = [f"the qubit on line q{at}" for at in range(len(record.qubits))]
-        widgets.chart(
-            sphere(record.qubits, qubits, {}),
-            "qubits",
-            "Each qubit's Bloch vector, once the text is encoded.",
-        )
+        widgets.chart(bloch_sphere(record, {}), "qubits", explanation.HOW_TO_READ["qubits"])
     widgets.chart(
-        circuit_figure(to_tket(model.decide.circuit(record.angles))), "circuit", HOW_TO_READ
+        circuit_figure(to_tket(model.decide.circuit(record.encoding.angles))),
+        "circuit",
+        HOW_TO_READ,
     )
     widgets.table(score_table({model.name: model.card.scores, **model.card.baselines}))

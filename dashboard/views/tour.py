@@ -1,11 +1,10 @@
 import streamlit as st
 
-from qnlp_core.audit.records import parse_stored
-from qnlp_core.audit.verify import verify_record
+from qnlp_core.audit.replay import verify_record
 from qnlp_core.explain.explainer import build_explanation
 from qnlp_core.explain.flip import smallest_flip
 from qnlp_core.figures.explanation import waterfall
-from qnlp_core.figures.sentence import sentence_html
+from qnlp_core.figures.sentence import edits_html, sentence_html
 from qnlp_core.figures.sphere import bloch_sphere
 from qnlp_dashboard import inputs, picker, state, widgets
 from qnlp_dashboard.text import literal
@@ -71,6 +70,7 @@ elif step == 3:
         st.info("No small edit changes this verdict. Try another sentence.")
     else:
         st.markdown(f"**{literal(flip.in_words())}**")
+        st.html(edits_html(flip.text, flip.changes))
         for column, shown in zip(
             st.columns(2, border=True), (record, build_explanation(flip.after)), strict=True
         ):
@@ -85,13 +85,11 @@ else:
     )
     forged = st.toggle("Tamper with the record: change its verdict")
     other = lens.classes[reading.label - 1]
-    stored = parse_stored(
-        (record.model_copy(update={"label": other}) if forged else record).to_json()
-    )
-    if differences := verify_record(stored.records[0], lens.model).differences:
+    stored = record.model_copy(update={"label": other}) if forged else record
+    if differences := verify_record(stored, lens.model).differences:
         st.error(f"**It does not verify.** {literal(' '.join(differences))}")
     else:
         st.success("**Verified.** Every number in the record was computed again, and matches.")
-    st.download_button(
-        "Take the record with you", record.to_json(), "record.json", on_click="ignore"
+    widgets.download_evidence(
+        "Take the record with you", stored.to_json, "record.json", lens.model.bundle
     )

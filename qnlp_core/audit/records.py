@@ -3,15 +3,16 @@
 import hashlib
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from html import unescape
 from pathlib import Path
+from typing import Any
 
 from pydantic import ValidationError
 
 from qnlp_core.errors import RecordError, first_problem
-from qnlp_core.explain.record import FORMAT, Explanation
+from qnlp_core.explain.record import FORMAT, NEW_IN_FORMAT_2, Explanation
 from qnlp_core.files.decoding import decoded
 
 UNSEALED = '<meta name="qnlp-seal" content="">'
@@ -45,16 +46,32 @@ def shown_values(record: Explanation) -> dict[str, str]:
     }
 
 
+def _format_1(value: dict[str, Any]) -> Explanation:
+    if later := sorted(value.keys() & set(NEW_IN_FORMAT_2)):
+        raise RecordError(f"This is not a whole record: format 1 has no {later[0]}.")
+    return Explanation.model_validate({"about": None, "words": [], "corrections": []} | value)
+
+
+# For each format that a release has written, what reads it. None is ever removed.
+_READERS: dict[int, Callable[[dict[str, Any]], Explanation]] = {
+    1: _format_1,
+    2: Explanation.model_validate,
+}
+
+
 def parse_record(value: object) -> Explanation:
+    """A record of any format, from its parsed JSON."""
     if isinstance(value, dict) and isinstance(value.get("record"), str):  # an entry of the log
         value = json.loads(value["record"])
-    version = value.get("format") if isinstance(value, dict) else None
-    if isinstance(version, int) and version > FORMAT:
-        raise RecordError(
-            f"The record has format {version}, from a newer release. Upgrade QNLP Lens."
+    if not isinstance(value, dict) or not isinstance(version := value.get("format"), int):
+        raise RecordError("This is not a whole record: it does not state its format.")
+    if version not in _READERS:
+        cause = (
+            ", from a newer release. Upgrade QNLP Lens" if version > FORMAT else ", which is none"
         )
+        raise RecordError(f"The record has format {version}{cause}.")
     try:
-        return Explanation.model_validate(value)
+        return _READERS[version](value)
     except ValidationError as error:
         raise RecordError(f"This is not a whole record: {first_problem(error)}.") from error
 

@@ -17,7 +17,7 @@ from qnlp_core.batch.cluster import Submit, cluster
 from qnlp_core.batch.jobs import Output
 from qnlp_core.errors import BundleError, LensError
 from qnlp_core.files.export import csv_bytes
-from qnlp_core.models.loading import load_model
+from qnlp_core.loading import load_model
 from qnlp_core.progress import Progress, quiet
 
 if TYPE_CHECKING:

@@ -140,3 +140,17 @@ def run_step(head: Tensor, dependent: Tensor, angles: Tensor) -> Tensor:
     pair = _apply(STEP_GATES, (head[:, None] * dependent).flatten(0, 1), angles)
     # Discarding the dependent keeps the terms in which it has the identity.
     return pair.unflatten(0, (4, 4)).select(1 - HEAD, 0)
+
+
+def step_channels(step_angles: Tensor) -> Tensor:
+    """What each step does to any two states, from angles (steps, 12).
+
+    The shape is (steps, 4, 4, 4): the (1, x, y, z) of the result, of the head, of the dependent.
+    """
+    steps, basis = len(step_angles), torch.eye(4).to(step_angles)
+    heads, dependents = (
+        basis.repeat_interleave(4, dim=1).repeat(1, steps),
+        basis.repeat(1, 4 * steps),
+    )
+    images = run_step(heads, dependents, step_angles.T.repeat_interleave(16, dim=1))
+    return images.reshape(4, steps, 4, 4).transpose(0, 1)

@@ -3,6 +3,9 @@
 import io
 import os
 import sys
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Annotated
 
 import typer
@@ -28,6 +31,7 @@ for command in (
     train.train,
     explain.circuits,
     audit.verify,
+    audit.export_model,
 ):
     # A text may begin with a dash: "-4.5% was the margin."
     takes_text = command in (explain.explain, explain.circuits)
@@ -55,13 +59,23 @@ def _fail(message: str) -> None:
     sys.exit(2)
 
 
+@contextmanager
+def _plain_warnings() -> Iterator[None]:
+    """Each warning once, as a plain line at the end. A refusal stays the only line."""
+    with warnings.catch_warnings(record=True) as caught:
+        yield
+    for message in dict.fromkeys(str(warning.message) for warning in caught):
+        tell(f"Warning: {message}")
+
+
 def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
     try:
-        with writable_settings():
-            sys.exit(app(standalone_mode=False))
+        with writable_settings(), _plain_warnings():
+            status = app(standalone_mode=False)
+        sys.exit(status)
     except typer.TyperException as error:
         _fail(error.format_message())
     except typer.Abort:

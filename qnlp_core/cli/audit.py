@@ -10,7 +10,7 @@ from typer import Argument, Option
 
 from qnlp_core.cli.reading import read_sentence
 from qnlp_core.cli.terminal import Model, Text, show, tell
-from qnlp_core.errors import RecordError
+from qnlp_core.errors import OptionError, RecordError
 
 if TYPE_CHECKING:
     from qnlp_core.audit.log import AuditLog
@@ -33,9 +33,35 @@ def verify(
     outcome = verification.verify(stored, model)
     for line in [*outcome.differences, *(f"Note. {note}" for note in outcome.notes)]:
         show(line)
+    show(outcome.conclusion())
     if outcome.differences:
         raise typer.Exit(1)
-    show(f"Verified: {len(stored.records)} record(s) match.")
+
+
+def export_model(
+    model: Annotated[str, Argument(help="A shipped model's name, or a bundle's folder.")],
+    output: Annotated[Path, Option(help="The folder for the copy.")],
+    parser: Annotated[
+        str | None,
+        Option(help="Put in this shipped parser, such as open. The copy is then a new model."),
+    ] = None,
+) -> None:
+    """Copy a model with all that it needs, to archive it or hand it on. Prints its hash."""
+    from qnlp_core.models.bundle import check_destination, open_bundle, shipped_parsers
+
+    bundle, parsers = open_bundle(model), shipped_parsers()
+    bundle.check()
+    check_destination(output)
+    if output.exists() and output.samefile(bundle.folder):
+        raise OptionError("The copy would overwrite the model. Choose another folder.")
+    if parser is None:
+        bundle.copy_to(output)
+    elif parser in parsers:
+        bundle.copy_with_parser(output, parsers[parser])
+    else:
+        raise OptionError(f"There is no parser {parser!r}. Choose from: {', '.join(parsers)}.")
+    show(open_bundle(output).manifest.sha256)
+    tell(f"Wrote {output}. Use it with --model.")
 
 
 def _existing(path: Path | None) -> "AuditLog":
@@ -59,11 +85,10 @@ def add(
     """Accept or override the verdict on a text, and print the new entry's hash."""
     text = read_sentence(text)
 
+    import qnlp_core
     from qnlp_core.audit.log import AuditLog
-    from qnlp_core.lens import Lens
-    from qnlp_core.models.loading import load_chunk_model
 
-    lens = Lens(load_chunk_model(model))
+    lens = qnlp_core.load(model)
     record = lens.explain(text)
     entry = AuditLog(path).append(
         record, lens.model.bundle, reviewer, label or record.label, reason

@@ -64,8 +64,8 @@ def evaluate(
     from qnlp_core.files.labelled import read_labelled
     from qnlp_core.files.layout import Layout
     from qnlp_core.files.table import Table
+    from qnlp_core.loading import load_model
     from qnlp_core.models import evaluation
-    from qnlp_core.models.loading import load_model
 
     table = Table(file, None, text_column, Layout(sheet, header_row, separator, quotes, encoding))
     loaded = load_model(model, device)

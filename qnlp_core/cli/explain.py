@@ -2,46 +2,19 @@
 
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 from typer import Option
 
 from qnlp_core.backends.options import EXACT, FREE, NEXUS, Sampling, Spending
+from qnlp_core.cli.answer import show_answer
 from qnlp_core.cli.reading import read_text
-from qnlp_core.cli.terminal import AsJson, Model, Text, progress_bar, show, tell
+from qnlp_core.cli.terminal import AsJson, Model, Text, progress_bar, tell
 from qnlp_core.errors import OptionError
-
-if TYPE_CHECKING:
-    from qnlp_core.explain.record import Explanation
 
 Shots = Annotated[int, Option(help="Shots for each chunk in each of the three bases.")]
 Timeout = Annotated[float, Option(min=0, help="Seconds to wait for a Nexus job.")]
-
-
-def _show(record: "Explanation") -> None:
-    show(record.text.strip())
-    show(f"  {record.reason}")
-    spread = record.uncertainty
-    for name, value in record.probabilities.items():
-        ends = "  (95%: {:.1%} to {:.1%})".format(*spread.probabilities[name]) if spread else ""
-        show(f"  {name:<10}{value:7.1%}{ends}")
-    for doubt in record.review_reasons:
-        show(f"  Needs review: {doubt}")
-    show(f"  Shares of the score for {record.score.target}:")
-    show(f"  {record.score.baseline:+8.3f}  baseline")
-    for chunk in record.chunks:
-        vector = ", ".join(f"{value:+.2f}" for value in chunk.bloch)
-        kept = f"  [{chunk.kept:.1%} of shots kept]" if chunk.kept < 1 else ""
-        show(
-            f"  {chunk.attribution:+8.3f}  ({vector})  {chunk.type:<6} "
-            f"{' '.join(chunk.text.split())}{kept}"
-        )
-    show(f"  {record.score.value:+8.3f}  score")
-    if shots := record.measurement:
-        show(
-            f"  Measured on {record.backend}; {shots.hqc:,.1f} HQC at the prices of {shots.device}."
-        )
 
 
 def spending_for(
@@ -59,38 +32,31 @@ def spending_for(
 def run_explain(
     note: dict[str, Any], spending: Spending, as_json: bool, report: Path | None = None
 ) -> None:
-    """`note` holds all that a saved job needs to run again: text, model, target, sampling."""
+    """`note` is what a saved job needs to run again: text, model, target, about, sampling."""
     import qnlp_core
-    from qnlp_core.lens import Lens
 
     lens, records = qnlp_core.load(note["model"]), []
-    if not isinstance(lens, Lens):
-        from qnlp_core.cli.kernel import explain_kernel
-
-        return explain_kernel(lens, note, as_json, report)
     with progress_bar() as bar:
         for record in lens.explain_each(
-            note["text"], note["target"], spending, bar, **note["sampling"]
+            note["text"], note["target"], spending, bar, about=note.get("about"), **note["sampling"]
         ):
             records.append(record)
-            print(record.to_json()) if as_json else _show(record)
+            print(record.to_json()) if as_json else show_answer(record)
     if not as_json:
         tell(f"Model {lens.name}. {lens.card.terms}")
     if report:
         from qnlp_core.audit.report import report_html
-        from qnlp_core.audit.store import keep
         from qnlp_core.files.atomic import write_text
 
-        keep(lens.model.bundle)
         write_text(report, report_html(records, lens.card))
         tell(f"Wrote {report}.")
-    return None
 
 
 def explain(
     text: Text,
     model: Model = "default",
     target: Annotated[str | None, Option(help="The class to explain, if not the verdict.")] = None,
+    about: Annotated[str | None, Option(help="Judge the news for this name in the text.")] = None,
     backend: Annotated[
         str, Option(help=f"Free: {', '.join(FREE)}. Paid: {', '.join(NEXUS)}.")
     ] = EXACT,
@@ -116,6 +82,7 @@ def explain(
         "text": read_text(text, model),
         "model": portable_name(model),
         "target": target,
+        "about": about,
         "sampling": vars(sampling),
     }
     run_explain(note, spending_for(max_hqc, yes, timeout, note), as_json, report)
@@ -135,13 +102,12 @@ def circuits(
     Sampling(NEXUS[0], shots)  # refuses more shots than a device takes
     text = read_text(text, model)
 
+    import qnlp_core
     from qnlp_core.backends.export import export_programs
     from qnlp_core.files.atomic import write_text
-    from qnlp_core.lens import Lens
-    from qnlp_core.models.loading import load_chunk_model
 
-    lens = Lens(load_chunk_model(model))
-    readings = lens.read_all(lens.sentences(text))
+    lens = qnlp_core.load(model)
+    readings = [reading.chunked for reading in lens.read_all(lens.sentences(text))]
     parts = [(r.subject, r.texts) for r in readings]
     exported = export_programs(parts, shots, device, kind)
     for line in exported.summary():

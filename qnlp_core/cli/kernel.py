@@ -1,7 +1,7 @@
 """`qnlp kernel`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated
 
 import typer
 from typer import Argument, Option
@@ -9,31 +9,10 @@ from typer import Argument, Option
 from qnlp_core.backends.options import EXACT, Sampling
 from qnlp_core.cli import tables
 from qnlp_core.cli.studies import Data, Output, emit
-from qnlp_core.cli.terminal import LabelColumn, TextColumn, progress_bar, show, show_table, tell
+from qnlp_core.cli.terminal import LabelColumn, TextColumn, progress_bar, show_table, tell
 from qnlp_core.errors import OptionError, first_problem
 
-if TYPE_CHECKING:
-    from qnlp_core.kernels.model import KernelModel
-
 kernel = typer.Typer(help="The second paper: quantum kernels and the VQC.", no_args_is_help=True)
-
-
-def explain_kernel(
-    model: "KernelModel", note: dict[str, Any], as_json: bool, report: Path | None
-) -> None:
-    if report or note["target"] or note["sampling"]["backend"] != EXACT:
-        raise OptionError(
-            f"{model.name} is a kernel model, which takes no --report, --target or --backend."
-        )
-    found = model.explain(note["text"])
-    if as_json:
-        print(found.to_json())
-        return
-    show(f"{found.text}\n  {found.label.capitalize()}, {found.probabilities[found.label]:.1%}")
-    for doubt in found.review_reasons:
-        show(f"  Needs review: {doubt}")
-    show_table(found.movers())
-    tell(f"Model {model.name}. {model.card.terms}")
 
 
 @kernel.command()

@@ -23,14 +23,19 @@ AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
+def printable(text: str) -> str:
+    """Control characters in a user's text would steer the terminal, so spaces take their place."""
+    return _CONTROL.sub(" ", text)
+
+
 def show(text: str) -> None:
-    """A result. Control characters in a user's text would steer the terminal."""
-    print(_CONTROL.sub(" ", text))
+    """A result."""
+    print(printable(text))
 
 
 def tell(text: str) -> None:
     """A message."""
-    print(_CONTROL.sub(" ", text), file=sys.stderr)
+    print(printable(text), file=sys.stderr)
 
 
 def show_table(frame: "pd.DataFrame") -> None:

@@ -1,5 +1,7 @@
 """Putting an explanation together."""
 
+from typing import Any
+
 import numpy as np
 
 from qnlp_core.backends.backend import Backend
@@ -9,29 +11,18 @@ from qnlp_core.explain import record
 from qnlp_core.explain.axes import ablate_axes
 from qnlp_core.explain.confidence import confidence
 from qnlp_core.explain.interventions import BlochScale
-from qnlp_core.explain.reading import Reading
+from qnlp_core.explain.path import path_steps
+from qnlp_core.explain.reading import Reading, TextReading
+from qnlp_core.explain.reason import reason
 from qnlp_core.explain.record import Explanation, ShotRecord
 from qnlp_core.explain.responses import Case, respond
 from qnlp_core.explain.sampling import cost, measured, run_shots
-from qnlp_core.explain.uncertainty import uncertainty
+from qnlp_core.explain.uncertainty import Uncertainty, uncertainty
 from qnlp_core.language.reader import READER_VERSION
 from qnlp_core.progress import Progress, quiet
 
 MAX_CURVES = 8
 FLIP_RISK = 0.025  # one end of a 95% interval
-
-
-def _reason(reading: Reading) -> str:
-    """The verdict in one sentence: its strongest support, and any real opposition."""
-    label, shares = reading.model.classes[reading.label], reading.shares.values[:, reading.label]
-    texts = [" ".join(text.split()) for text in reading.texts]
-    best, worst = int(shares.round(9).argmax()), int(shares.round(9).argmin())
-    head_start = reading.shares.baseline[reading.label]
-    if shares[best] <= 0 or head_start > 2 * shares[best]:
-        return f"{label.capitalize()}, because nothing in it points clearly to anything else."
-    reason = f"{label.capitalize()}, mainly because of “{texts[best]}”"
-    opposed = shares[worst] < -0.2 * shares[best]
-    return reason + (f", although “{texts[worst]}” points the other way." if opposed else ".")
 
 
 def _scaling(reading: Reading, target: int) -> record.InterventionRecord:
@@ -57,6 +48,7 @@ def _chunks(reading: Reading, target: int) -> list[record.ChunkRecord]:
             start=chunk.start,
             end=chunk.end,
             type=chunk.type,
+            role=chunk.role,
             bloch=reading.bloch[at].tolist(),
             attribution=shares.values[at, target],
             attribution_error=None if shares.errors is None else shares.errors[at, target],
@@ -68,49 +60,83 @@ def _chunks(reading: Reading, target: int) -> list[record.ChunkRecord]:
     ]
 
 
+def _chunk_detail(reading: Reading, target: int) -> dict[str, Any]:
+    phrases = reading.phrases
+    steps = path_steps(reading.sentence.text, phrases, reading.model.classes)
+    turns = [step for step in steps if step.kind != "keeps"]
+    return {
+        "chunks": _chunks(reading, target),
+        "phrases": [record.PhraseState(start=p.start, end=p.end, bloch=p.bloch) for p in phrases],
+        "turns": [
+            record.Turn(start=phrases[t.phrase].start, end=phrases[t.phrase].end, text=t.text)
+            for t in turns
+        ],
+        "axes": ablate_axes(reading.model, reading.head_input),
+        "interventions": {BlochScale.name: _scaling(reading, target)},
+    }
+
+
+def shot_doubts(shots: ShotRecord, spread: Uncertainty) -> list[str]:
+    """The reasons for review that come from taking too few shots."""
+    doubts = []
+    if spread.flip_chance > FLIP_RISK:
+        doubts.append(f"Shot noise could flip this verdict (a {spread.flip_chance:.0%} chance).")
+    if ((np.sum(shots.counts, -1) == 0) & (np.array(shots.shots) > 0)).any():
+        doubts.append("Post-selection left some chunk with no shot at all. Take more shots.")
+    return doubts
+
+
+def stored_counts(shots: ShotRecord) -> Measurement:
+    return Measurement(np.array(shots.counts), np.array(shots.shots), shots.readout_error)
+
+
 def build_explanation(
-    exact: Reading, target: str | None = None, backend: str = EXACT, shots: ShotRecord | None = None
+    exact: TextReading,
+    target: str | None = None,
+    backend: str = EXACT,
+    shots: ShotRecord | None = None,
 ) -> Explanation:
-    """From the exact vectors, or from the counts in `shots`. It draws no new shots."""
-    reading, errors = exact, None
-    if shots is not None:
-        counts = Measurement(np.array(shots.counts), np.array(shots.shots), shots.readout_error)
-        reading, errors = measured(exact, counts), counts.errors
+    """From the exact reading, or from the counts in `shots`. It draws no new shots."""
+    counts = stored_counts(shots) if shots else None
+    reading = measured(exact.chunked, counts) if counts else exact
     model, sentence, at = reading.model, reading.sentence, reading.target(target)
     verdict = model.verdict(sentence, reading.probabilities)
-    spread = None if errors is None else uncertainty(reading, errors, at)
     doubts = list(verdict.doubts)
-    if spread and spread.flip_chance > FLIP_RISK:
-        doubts.append(f"Shot noise could flip this verdict (a {spread.flip_chance:.0%} chance).")
-    if shots is not None and not counts.counts.sum(-1).all():
-        doubts.append("Post-selection left some chunk with no shot at all. Take more shots.")
-    unknown = (word for chunk in sentence.chunks for word in model.unknown_words(chunk))
+    detail = _chunk_detail(reading, at) if isinstance(reading, Reading) else {}
+    if shots and counts:
+        spread = uncertainty(reading.chunked, counts.errors, at)
+        doubts += shot_doubts(shots, spread)
+        detail |= {"bloch_errors": counts.errors.tolist(), "uncertainty": spread}
+    attributions = reading.word_attributions[:, at].tolist()
     return Explanation(
         reader=READER_VERSION,
         text=sentence.text,
+        about=sentence.about,
         model=record.ModelId(name=model.name, sha256=model.sha256),
         backend=backend,
         label=verdict.label,
         probabilities=dict(zip(model.classes, reading.probabilities.tolist(), strict=True)),
         needs_review=bool(doubts),
         review_reasons=doubts,
-        reason=_reason(reading),
+        reason=reason(reading),
         confidence=confidence(reading.probabilities),
         score=record.TargetScore(
             target=model.classes[at], value=reading.scores[at], baseline=reading.shares.baseline[at]
         ),
-        chunks=_chunks(reading, at),
-        unknown_words=list(dict.fromkeys(unknown)),
-        axes=ablate_axes(model, reading.head_input),
-        interventions={BlochScale.name: _scaling(reading, at)},
+        words=[
+            record.WordAttribution(text=w.text, start=w.start, end=w.end, attribution=value)
+            for w, value in zip(sentence.words, attributions, strict=True)
+        ],
+        unknown_words=list(dict.fromkeys(model.unknown_in(sentence))),
+        corrections=sentence.corrections,
         measurement=shots,
-        bloch_errors=None if errors is None else errors.tolist(),
-        uncertainty=spread,
+        encoding=model.encoding(sentence),
+        **detail,
     )
 
 
 def explain_on(
-    exact: Reading,
+    exact: TextReading,
     sampling: Sampling,
     target: str | None = None,
     backend: Backend | None = None,
@@ -121,13 +147,13 @@ def explain_on(
     explanation = build_explanation(exact, target)
     if sampling.backend == EXACT:
         return explanation
-    run = run_shots(exact, sampling, backend or sampling.open(), progress)
+    run = run_shots(exact.chunked, sampling, backend or sampling.open(), progress)
     shots = ShotRecord(
         seed=sampling.seed,
         noise=sampling.noise,
         adaptive=sampling.adaptive,
         device=sampling.device,
-        hqc=cost(exact, run.rounds, sampling.device),
+        hqc=cost(exact.chunked, run.rounds, sampling.device),
         readout_error=run.measurement.readout_error,
         shots=run.measurement.shots.tolist(),
         counts=run.measurement.counts.tolist(),

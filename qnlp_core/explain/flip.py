@@ -1,71 +1,147 @@
-"""The smallest edit that changes a verdict."""
+"""The smallest edit that changes a verdict, among those that a person might make."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
+from spacy.lang.en.stop_words import STOP_WORDS
 
-from qnlp_core.explain.interventions.family import Edit, edited
+from qnlp_core.explain.edits import Edit, rescore, tidily_edited
 from qnlp_core.explain.interventions.number_scale import rescalings
 from qnlp_core.explain.interventions.polarity import reversal
-from qnlp_core.explain.reading import Reading, softmax
-from qnlp_core.language.chunks import Sentence
+from qnlp_core.explain.phrases import Span, joins, phrase_spans
+from qnlp_core.explain.reading import TextReading
+from qnlp_core.language.chunks import Chunk, Sentence
 
 MAX_EDITS = 3
-_BEAM, _CHUNKS = 4, 6
+NO_FLIP = (
+    f"We tried up to {MAX_EDITS} edits at once, reversing, negating or deleting words, "
+    "and none changed this verdict."
+)
+_BEAM, _CHUNKS, _CANDIDATES = 4, 6, 60
+# Dependents that a sentence is still whole without.
+_OPTIONAL = frozenset("acl advcl advmod agent amod appos clause conj npadvmod prep relcl".split())
+_AUXILIARY = r"is|are|was|were|will|would|could|should|has|have|had|does|do|did"
+_NEGATED = re.compile(
+    r"(?i)\b(?:(?P<odd>can['’]t|cannot|won['’]t|shan['’]t)"
+    rf"|(?P<verb>{_AUXILIARY}|can|may|might|must)(?:n['’]t|\s+not|\s+never|\s+no\s+longer))\b"
+)
+_AFFIRMED = re.compile(rf"(?i)\b(?:{_AUXILIARY}|can)\b(?!['’]|\s+(?:not?|never)\b)")
+_BETWEEN_MARKS = re.compile(r"[^\s,;:.!?।](?:.*?[^\s,;:.!?।])??(?=\s*(?:[,;:.!?।]+(?!\S)|$))", re.M)
+_ODD_STEMS = {"c": "can", "w": "will", "s": "shall"}
+_ORDINALS = "first second third fourth fifth".split()
 
 
 @dataclass(frozen=True)
 class Flip:
-    edits: list[tuple[str, str]]  # each as the old words and the new
-    after: Reading
+    text: str  # as it was typed
+    changes: list[Edit]  # in the order of the text
+    after: TextReading
+
+    @property
+    def edits(self) -> list[tuple[str, str]]:
+        """Each change as the old words and the new."""
+        return [(self.text[start:end], new) for start, end, new in self.changes]
+
+    def _named(self, start: int, end: int) -> str:
+        """The words in quotation marks, with which ones they are if the text has them twice."""
+        old = self.text[start:end]
+        found = re.finditer(rf"(?<!\w){re.escape(old)}(?!\w)", self.text, re.IGNORECASE)
+        starts = sorted({start, *(match.start() for match in found)})
+        if len(starts) == 1:
+            return f"“{old}”"
+        place = starts.index(start)
+        if place < len(_ORDINALS):
+            return f"the {_ORDINALS[place]} “{old}”"
+        return f"occurrence {place + 1} of “{old}”"
 
     def in_words(self) -> str:
         steps = (
-            f"change “{old}” to “{new}”" if new else f"delete “{old}”" for old, new in self.edits
+            f"change {self._named(start, end)} to “{new}”"
+            if new
+            else f"delete {self._named(start, end)}"
+            for start, end, new in self.changes
         )
         return f"To make it {self.after.model.classes[self.after.label]}, {' and '.join(steps)}."
 
 
-def _candidates(reading: Reading) -> Iterator[tuple[Edit, int]]:
+def _negations(text: str, chunk: Chunk) -> Iterator[Edit]:
+    """Take a negation off an auxiliary verb, or put one on."""
+    for match in _NEGATED.finditer(text, chunk.start, chunk.end):
+        plain = match["verb"] or match[0][0] + _ODD_STEMS[match[0][0].lower()][1:]
+        yield *match.span(), plain
+    for match in _AFFIRMED.finditer(text, chunk.start, chunk.end):
+        verb = match[0].lower()
+        later = (word.tag for word in chunk.words if 0 <= word.start - match.end() < 15)
+        # "has debts" and "did well" hold main verbs, which take no "not".
+        if not verb.startswith(("ha", "d")) or any(tag in ("VB", "VBN") for tag in later):
+            yield *match.span(), match[0] + ("not" if verb == "can" else " not")
+
+
+def _spare_phrases(sentence: Sentence, chunk: Chunk) -> list[Span]:
+    """The chunk's modifiers, and the chunk itself if another clause would be left."""
+    spans, steps = phrase_spans(chunk), zip(joins(chunk), chunk.steps, strict=True)
+    spare = [spans[dependent] for (_, dependent), step in steps if step.relation in _OPTIONAL]
+    leaves_a_clause = any(other.type == "S" and other is not chunk for other in sentence.chunks)
+    return [*spare, spans[-1]] if leaves_a_clause else spare
+
+
+def _deletions(sentence: Sentence, chunks: list[Chunk]) -> Iterator[Edit]:
+    """Parts that say something, and that the text is still whole without."""
+    if any(word.tag for word in sentence.words):
+        spare = [span for chunk in chunks for span in _spare_phrases(sentence, chunk)]
+    else:  # a model that does not parse has only the punctuation to go by
+        spare = [match.span() for match in _BETWEEN_MARKS.finditer(sentence.text)]
+    for start, end in spare:
+        if set(re.findall(r"\w+", sentence.text[start:end].lower())) - STOP_WORDS:
+            yield start, end, ""
+
+
+def _candidates(reading: TextReading) -> dict[Edit, int]:
     """Edits in the strongest chunks, each with its size in words. Swaps come before deletions."""
-    chunks = [reading.sentence.chunks[at] for at in reading.strongest(reading.label, _CHUNKS)]
-    words = [word for chunk in chunks for word in chunk.words]
-    yield from ((edit, 1) for word in words if (edit := reversal(reading, word)))
-    yield from ((edit, 1) for edit in list(rescalings(reading, -2).values())[:_CHUNKS])
-    for word in words:
-        if word.label == "BE":
-            yield (word.start, word.end, f"{word.text} not"), 1
-    yield from (((word.start, word.end, ""), 1) for word in words)
-    yield from (((c.start, c.end, ""), len(c.words)) for c in chunks if len(c.words) > 1)
+    sentence = reading.sentence
+    chunks = [sentence.chunks[at] for at in reading.strongest(reading.label, _CHUNKS)]
+    swaps = [edit for chunk in chunks for word in chunk.words if (edit := reversal(reading, word))]
+    swaps += list(rescalings(reading, -2).values())[:_CHUNKS]
+    swaps += [edit for chunk in chunks for edit in _negations(sentence.text, chunk)]
+    starts = [word.start for word in sentence.words]
+    deletions = {
+        edit: sum(edit[0] <= start < edit[1] for start in starts)
+        for edit in _deletions(sentence, chunks)
+    }
+    return dict(list((dict.fromkeys(swaps, 1) | deletions).items())[:_CANDIDATES])
 
 
-def smallest_flip(reading: Reading) -> Flip | None:
-    """A beam search over reversals, crossed figures, negations and deletions, by words changed.
+def smallest_flip(reading: TextReading) -> Flip | None:
+    """A beam search over reversals, crossed amounts, negations and deletions, by words changed.
 
-    Every candidate goes through the whole pipeline. None if up to MAX_EDITS of them do not do it.
+    Every candidate goes through the whole model. None if up to MAX_EDITS of them do not do it.
     """
-    model, text, sizes = reading.model, reading.sentence.text, dict(_candidates(reading))
+    text, sizes = reading.sentence.text, _candidates(reading)
     beam: list[tuple[Edit, ...]] = [()]
-    best: tuple[tuple[int, int, float], tuple[Edit, ...], Sentence] | None = None
+    best: tuple[tuple[int, int, float], Flip] | None = None
     for depth in range(1, MAX_EDITS + 1):
-        if best and best[0][0] <= depth:
+        plans = sorted(
+            {
+                tuple(sorted((*plan, edit)))
+                for plan in beam
+                for edit in sizes
+                if all(edit[1] <= start or end <= edit[0] for start, end, _ in plan)
+            }
+        )
+        if not plans or (best and best[0][0] < depth):
             break
-        plans = [
-            (*plan, edit)
-            for plan in beam
-            for edit in sizes
-            if all(edit[1] <= start or end <= edit[0] for start, end, _ in plan)
-        ]
-        read = model.reader.read_all([" ".join(edited(text, plan).split()) for plan in plans])
-        tried = [(plan, s) for plan, s in zip(plans, read, strict=True) if isinstance(s, Sentence)]
-        probabilities = softmax(model.sentence_scores([sentence for _, sentence in tried]))
-        for (plan, sentence), p in zip(tried, probabilities, strict=True):
-            rank = sum(sizes[e] for e in plan), sum(not e[2] for e in plan), p[reading.label]
-            if model.calibration.decide(p) != reading.label and (best is None or rank < best[0]):
-                best = rank, plan, sentence
-        beam = [tried[at][0] for at in np.argsort(probabilities[:, reading.label])[:_BEAM]]
-    if best is None:
-        return None
-    edits = [(text[start:end], new) for start, end, new in sorted(best[1])]
-    return Flip(edits, Reading.exact(model, best[2]))
+        found = rescore([(reading, tidily_edited(text, plan)) for plan in plans])
+        chances, labels = found.probabilities[:, reading.label], found.labels
+        ranks = {
+            at: (sum(map(sizes.__getitem__, plan)), sum(not new for *_, new in plan), chances[at])
+            for at, plan in enumerate(plans)
+            if found.sentences[at] and labels[at] != reading.label
+        }
+        at = min(ranks, key=ranks.__getitem__, default=None)
+        if at is not None and (not best or ranks[at] < best[0]) and (after := found.reading(at)):
+            best = ranks[at], Flip(text, list(plans[at]), after)
+        waiting = [at for at in np.argsort(chances) if found.sentences[at] and at not in ranks]
+        beam = [plans[at] for at in waiting[:_BEAM]]
+    return best[1] if best else None

@@ -8,10 +8,10 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from qnlp_core.explain.interventions.family import edited, scaled
-from qnlp_core.explain.reading import Reading, softmax
-from qnlp_core.language.chunks import Sentence
-from qnlp_core.language.tokens import NAME, PLACE
+from qnlp_core.explain.edits import edited, rescore
+from qnlp_core.explain.interventions.family import scaled
+from qnlp_core.explain.reading import Reading, TextReading
+from qnlp_core.language.tokens import ABOUT, NAME, PLACE
 
 _COMPANIES = ("Siemens", "Vantor Oyj", "Kestrel Logistics Inc", "Toyota")
 _CURRENCY = re.compile(r"(?i)\b(?:euros?|eur|usd|us\$|sek|gbp|rs)(?![a-z])|[$€£]")
@@ -29,44 +29,46 @@ def no_influence(reading: Reading) -> float:
     return most
 
 
-def _swap(replacements: dict[str, Sequence[str]], sentence: Sentence) -> str:
+def _swap(replacements: dict[str, Sequence[str]], reading: TextReading) -> str:
+    text = reading.sentence.text
     edits = [
-        (word.start, word.end, options[(len(sentence.text) + word.start) % len(options)])
-        for word in sentence.words
-        if (options := replacements.get(word.key))
+        (token.start, token.end, options[(len(text) + token.start) % len(options)])
+        for token in reading.model.tokenise(text)
+        if (options := replacements.get(token.key))
+        and not any(
+            word.key == ABOUT and word.start < token.end and token.start < word.end
+            for word in reading.sentence.words
+        )
     ]
-    return edited(sentence.text, edits)
+    return edited(text, edits)
 
 
-def _respaced(sentence: Sentence) -> str:
+def _respaced(reading: TextReading) -> str:
     """PhraseBank's spaces before punctuation go, and all others double."""
-    return re.sub(r" ([,.;:%)]|'s\b)", r"\1", sentence.text).replace("( ", "(").replace(" ", "  ")
+    closed = re.sub(r" ([,.;:%)]|'s\b)", r"\1", reading.sentence.text)
+    return closed.replace("( ", "(").replace(" ", "  ")
 
 
-REWRITES: dict[str, Callable[[Sentence], str]] = {
+REWRITES: dict[str, Callable[[TextReading], str]] = {
     "company": partial(_swap, {NAME: _COMPANIES}),
     "country": partial(_swap, {PLACE: ("Brazil", "the UK"), "<nationality>": ("Dutch", "Korean")}),
-    "currency": lambda sentence: _CURRENCY.sub("CHF", sentence.text),
+    "currency": lambda reading: _CURRENCY.sub("CHF", reading.sentence.text),
     "year": partial(_swap, {"<year>": ("1998", "2024", "2031")}),
-    "upper case": lambda sentence: sentence.text.upper(),
-    "lower case": lambda sentence: sentence.text.lower(),
+    "upper case": lambda reading: reading.sentence.text.upper(),
+    "lower case": lambda reading: reading.sentence.text.lower(),
     "spacing": _respaced,
-    "final punctuation": lambda sentence: sentence.text.rstrip(" .") + "!",
+    "final punctuation": lambda reading: reading.sentence.text.rstrip(" .") + "!",
 }
 
 
-def rewrite_discrepancy(readings: Sequence[Reading]) -> pd.DataFrame:
+def rewrite_discrepancy(readings: Sequence[TextReading]) -> pd.DataFrame:
     """For each rewrite, over the sentences that it changes: labels kept, and ||f(D) - f(D')||."""
-    model, rows = readings[0].model, []
+    rows = []
     for name, rewrite in REWRITES.items():
-        pairs = [(r, text) for r in readings if (text := rewrite(r.sentence)) != r.sentence.text]
-        read = model.reader.read_all([text for _, text in pairs])
-        done = [(r, s) for (r, _), s in zip(pairs, read, strict=True) if isinstance(s, Sentence)]
-        if done:
-            after = model.sentence_scores([sentence for _, sentence in done])
-            labels = model.calibration.decide_all(softmax(after))
-            same = np.mean(labels == [reading.label for reading, _ in done])
-            gaps = np.linalg.norm(after - [reading.scores for reading, _ in done], axis=1)
+        pairs = [(r, text) for r in readings if (text := rewrite(r)) != r.sentence.text]
+        if pairs and (done := (after := rescore(pairs)).readable):
+            same = np.mean(after.labels[done] == [pairs[at][0].label for at in done])
+            gaps = np.linalg.norm(after.scores[done] - [pairs[at][0].scores for at in done], axis=1)
             rows.append((name, len(done), same, gaps.mean(), gaps.max()))
     columns = ["rewrite", "sentences", "label kept", "mean discrepancy", "largest discrepancy"]
     return pd.DataFrame(rows, columns=columns)

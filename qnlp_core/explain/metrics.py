@@ -11,6 +11,7 @@ from qnlp_core.frozen import Frozen
 
 # In units of score. 0.01 moves a probability by a quarter of a percentage point at the most.
 TOLERANCE = 0.01
+ROUNDING = 1e-9  # a change of score under this is the arithmetic's, and counts as none
 
 
 class Metrics(Frozen):
@@ -28,8 +29,11 @@ def _mean(values: Floats, weights: Floats) -> float | None:
 
 
 def directional_consistency(predicted: Floats, actual: Floats, weights: Floats) -> float | None:
-    """E[ sign(predicted) = sign(actual) ], leaving out predictions within TOLERANCE of 0."""
-    agree = (np.sign(predicted) == np.sign(actual)).astype(float)
+    """E[ sign(predicted) = sign(actual) ], leaving out predictions within TOLERANCE of 0.
+
+    A score that did not move, or moved by rounding alone, did not move the way predicted.
+    """
+    agree = (np.sign(predicted) * actual > ROUNDING).astype(float)
     return _mean(agree, (np.abs(predicted) > TOLERANCE) * weights[:, None])
 
 

@@ -1,39 +1,117 @@
-"""One sentence as a model reads it: the starting point of every explanation and intervention."""
+"""One text as a model reads it: the starting point of every explanation and intervention."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 
+import numpy as np
 import pandas as pd
-import torch
 
 from qnlp_core.backends.tomography import SentenceCircuits
 from qnlp_core.circuits.gates import Floats
+from qnlp_core.circuits.tree_states import TreeStates
 from qnlp_core.errors import OptionError
-from qnlp_core.explain.shapley import Shares, chunk_shares, strongest
+from qnlp_core.explain.phrases import Phrase, Span, joins, phrase_spans, phrase_tree, pruned
+from qnlp_core.explain.shapley import Attributions, chunk_attributions, shapley_values, strongest
+from qnlp_core.explain.words import word_attributions
 from qnlp_core.language.chunks import Sentence
 from qnlp_core.models.chunk_model import ChunkModel
+from qnlp_core.models.classifier import Classifier, Names
+from qnlp_core.models.classifier import softmax as softmax
 from qnlp_core.models.head import HeadInput
+from qnlp_core.models.loading import no_chunks
 from qnlp_core.models.network import Layout
 
-
-def softmax(scores: Floats) -> Floats:
-    return torch.from_numpy(scores).softmax(-1).numpy()
+_SUBSETS = 256  # that are sampled where each one goes through the whole model
 
 
 @dataclass(frozen=True)
-class Reading:
-    model: ChunkModel
+class TextReading:
+    """What any model makes of a text: scores, and their attribution to chunks and words."""
+
+    model: Classifier
     sentence: Sentence
-    bloch: Floats  # (chunks, 3), from any backend
-    kept: Floats  # (chunks,): the share of shots that post-selection keeps
 
     def __repr__(self) -> str:
         return f"<Reading by {self.model.name}: {' | '.join(self.texts)}>"
+
+    @property
+    def chunked(self) -> "Reading":
+        """This reading, with its chunks' Bloch vectors. A model that has none is refused."""
+        raise no_chunks(self.model.name)
+
+    @cached_property
+    def scores(self) -> Floats:
+        return self.model.sentence_scores([self.sentence])[0]
+
+    @cached_property
+    def probabilities(self) -> Floats:
+        return softmax(self.scores)
+
+    @cached_property
+    def label(self) -> int:
+        """The verdict, as an index into the model's classes."""
+        return self.model.calibration.decide(self.probabilities)
+
+    @cached_property
+    def shares(self) -> Attributions:
+        """The chunks' Shapley values, against the text with no chunk."""
+        sentence = self.sentence
+
+        def score(subsets: Floats) -> Floats:
+            kept = (tuple(sentence.chunks[at] for at in np.flatnonzero(row)) for row in subsets)
+            return self.model.sentence_scores([replace(sentence, chunks=part) for part in kept])
+
+        return shapley_values(score, len(sentence.chunks), _SUBSETS)
+
+    @cached_property
+    def word_attributions(self) -> Floats:
+        """Shape (words, classes). A chunk's words add up to its attribution."""
+        return word_attributions(self.model, self.sentence, self.shares)
+
+    @cached_property
+    def phrases(self) -> list[Phrase]:
+        """Every phrase that has a Bloch vector of its own."""
+        return []
+
+    @property
+    def texts(self) -> list[str]:
+        """The text of each chunk."""
+        return [self.sentence.text_of(chunk) for chunk in self.sentence.chunks]
+
+    def frame(self) -> pd.DataFrame:
+        """A row for each chunk, with its attribution for the verdict."""
+        return pd.DataFrame({"chunk": self.texts, "attribution": self.shares.values[:, self.label]})
+
+    def target(self, name: str | None) -> int:
+        """The index of the class of this name, or of the verdict."""
+        if name is not None and name not in self.model.classes:
+            raise OptionError(
+                f"There is no class {name!r}. Choose from: {', '.join(self.model.classes)}."
+            )
+        return self.label if name is None else self.model.classes.index(name)
+
+    def strongest(self, target: int, count: int) -> list[int]:
+        """The indices of the chunks with the largest attributions, in the order of the text."""
+        return strongest(self.shares.values[:, target].tolist(), count)
+
+
+@dataclass(frozen=True, repr=False)
+class Reading(TextReading):
+    """A chunk model's reading, which adds a circuit and a Bloch vector for each chunk."""
+
+    model: ChunkModel
+    bloch: Floats  # (chunks, 3), from any backend
+    kept: Floats  # (chunks,): the share of shots that post-selection keeps
 
     @classmethod
     def exact(cls, model: ChunkModel, sentence: Sentence) -> "Reading":
         bloch, kept = model.ansatz(model.ansatz.encode(sentence.chunks))
         return cls(model, sentence, bloch.cpu().numpy(), kept.cpu().numpy())
+
+    @property
+    def chunked(self) -> "Reading":
+        return self
 
     @cached_property
     def head_input(self) -> HeadInput:
@@ -46,16 +124,9 @@ class Reading:
         return self.model.scores(self.head_input)[0].cpu().numpy()
 
     @cached_property
-    def probabilities(self) -> Floats:
-        return softmax(self.scores)
-
-    @cached_property
-    def label(self) -> int:
-        return self.model.calibration.decide(self.probabilities)
-
-    @cached_property
-    def shares(self) -> Shares:
-        return chunk_shares(self.model, self.head_input)
+    def shares(self) -> Attributions:
+        """The chunks' Shapley values, against the sentence with every chunk masked."""
+        return chunk_attributions(self.model, self.head_input)
 
     @cached_property
     def subject(self) -> SentenceCircuits:
@@ -63,29 +134,55 @@ class Reading:
         circuits = [self.model.ansatz.circuit(chunk) for chunk in self.sentence.chunks]
         return SentenceCircuits(circuits, self.bloch, self.kept)
 
-    @property
-    def texts(self) -> list[str]:
-        return [self.sentence.text_of(chunk) for chunk in self.sentence.chunks]
+    @cached_property
+    def trees(self) -> list[TreeStates | None]:
+        """For each chunk, the states along its circuit, unless that is not a tree of steps."""
+        return [
+            TreeStates.of(circuit, chunk, joins(chunk))
+            for circuit, chunk in zip(self.subject.circuits, self.sentence.chunks, strict=True)
+        ]
+
+    @cached_property
+    def phrases(self) -> list[Phrase]:
+        """A whole chunk has the backend's vector. The phrases inside it are always simulated."""
+        states: dict[Span, list[float]] = {}
+        for chunk, tree, bloch in zip(self.sentence.chunks, self.trees, self.bloch, strict=True):
+            if tree:
+                states |= dict(zip(phrase_spans(chunk), tree.states().tolist(), strict=True))
+            states[chunk.start, chunk.end] = bloch.tolist()
+        return phrase_tree(self.sentence, states)
+
+    def stopped_at(self, phrase: Phrase) -> "Reading":
+        """The reading of one phrase, whose circuit is its chunk's, stopped at that phrase."""
+        chunk = self.sentence.chunks[phrase.chunk]
+        inside = [at for at, w in enumerate(chunk.words) if phrase.start <= w.start < phrase.end]
+        return Reading.exact(self.model, replace(self.sentence, chunks=(pruned(chunk, inside),)))
 
     def frame(self) -> pd.DataFrame:
-        """A row for each chunk, with its vector and its share of the verdict's score."""
+        """A row for each chunk, with its vector and its attribution for the verdict."""
         vectors = dict(zip("xyz", self.bloch.T, strict=True))
-        return pd.DataFrame(
-            {"chunk": self.texts, **vectors, "attribution": self.shares.values[:, self.label]}
-        )
-
-    def target(self, name: str | None) -> int:
-        """The class of this name, or the verdict's."""
-        if name is not None and name not in self.model.classes:
-            raise OptionError(
-                f"There is no class {name!r}. Choose from: {', '.join(self.model.classes)}."
-            )
-        return self.label if name is None else self.model.classes.index(name)
+        return super().frame().assign(**vectors)[["chunk", *vectors, "attribution"]]
 
     def scores_with(self, bloch: Floats) -> Floats:
         """The scores under other vectors, from shape (variants, chunks, 3)."""
         varied = self.head_input.varied(bloch=self.head_input.bloch.new_tensor(bloch))
         return self.model.scores(varied).cpu().numpy()
 
-    def strongest(self, target: int, count: int) -> list[int]:
-        return strongest(self.shares.values[:, target].tolist(), count)
+
+def exact_reading(model: Classifier, sentence: Sentence) -> TextReading:
+    """The fullest reading that the model allows, simulated exactly."""
+    if isinstance(model, ChunkModel):
+        return Reading.exact(model, sentence)
+    return TextReading(model, sentence)
+
+
+def read_texts(
+    model: Classifier, texts: Sequence[str], about: Names | None = None
+) -> list[TextReading]:
+    """A reading of each text. Raises the error of the first that cannot be read."""
+    readings = []
+    for sentence in model.read_all(texts, about):
+        if not isinstance(sentence, Sentence):
+            raise sentence
+        readings.append(exact_reading(model, sentence))
+    return readings

@@ -1,17 +1,18 @@
 """Running a family of interventions, on one sentence or on many."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 import torch
 
 from qnlp_core.circuits.gates import Floats
+from qnlp_core.errors import TextError
+from qnlp_core.explain.edits import rescore
 from qnlp_core.explain.interventions.family import Chunks, Family
 from qnlp_core.explain.metrics import Metrics, metrics, violations
-from qnlp_core.explain.reading import Reading, softmax
-from qnlp_core.language.chunks import Sentence
+from qnlp_core.explain.reading import TextReading, softmax
 from qnlp_core.models.head import HeadInput
 from qnlp_core.models.polarity import class_polarity
 from qnlp_core.models.scoring import interval, resamples
@@ -21,7 +22,9 @@ _COMPARED = 8
 
 @dataclass(frozen=True)
 class Case:
-    reading: Reading
+    """Some parts of one reading that are changed together, and the class that is watched."""
+
+    reading: TextReading
     chunks: Chunks
     target: int
     sentence: int = 0  # its sentence's place in the data set
@@ -29,6 +32,8 @@ class Case:
 
 @dataclass(frozen=True)
 class Responses:
+    """How the score of each case moved at each of a family's strengths."""
+
     family: Family
     cases: list[Case]
     attributions: Floats  # (cases,)
@@ -72,7 +77,7 @@ class Responses:
                 "case": at,
                 "sentence": case.sentence,
                 "chunk": case.chunks[0],
-                "text": " + ".join(case.reading.texts[c] for c in case.chunks),
+                "text": self.family.text_of(case.reading, case.chunks),
                 "strength": strength,
                 "predicted": self.attributions[at] * strength if self.family.directed else np.nan,
                 "actual": self.changes[at, k],
@@ -94,23 +99,22 @@ def contrast(family: Family, case: Case) -> Floats:
     )
 
 
-def _scores(variants: Sequence[tuple[Reading, HeadInput | str]]) -> Floats:
-    """All texts are parsed together, and all evidence of one length goes to the head together."""
-    model = variants[0][0].model
-    scores = np.empty((len(variants), len(model.classes)))
-    texts = {at: variant for at, (_, variant) in enumerate(variants) if isinstance(variant, str)}
-    read = dict(zip(texts, model.reader.read_all(list(texts.values())), strict=True))
-    sentences = {at: s for at, s in read.items() if isinstance(s, Sentence)}
-    scores[list(sentences)] = model.sentence_scores(list(sentences.values()))
-    for at in read.keys() - sentences.keys():  # no words are left
-        scores[at] = variants[at][0].shares.baseline
+def _scores(variants: Sequence[tuple[TextReading, HeadInput | str]]) -> Floats:
+    """All texts are read together, and all inputs of one length go to the head together."""
+    first = variants[0][0]
+    scores = np.empty((len(variants), len(first.scores)))
+    texts = {at: (r, text) for at, (r, text) in enumerate(variants) if isinstance(text, str)}
+    if texts:
+        scores[list(texts)] = rescore(list(texts.values())).scores
     by_length: dict[int, dict[int, HeadInput]] = {}
     for at, (_, variant) in enumerate(variants):
         if isinstance(variant, HeadInput):
             by_length.setdefault(variant.types.shape[1], {})[at] = variant
     for group in by_length.values():
         fields = zip(*(vars(head_input).values() for head_input in group.values()), strict=True)
-        scores[list(group)] = model.scores(HeadInput(*map(torch.cat, fields))).cpu().numpy()
+        scores[list(group)] = (
+            first.chunked.model.scores(HeadInput(*map(torch.cat, fields))).cpu().numpy()
+        )
     return scores
 
 
@@ -129,18 +133,18 @@ def respond(family: Family, cases: list[Case]) -> Responses:
     scores = before.repeat(len(strengths), axis=1)
     scores[:, strengths != 0] = _scores(variants).reshape(len(cases), -1, scores.shape[-1])
     contrasts = np.array([contrast(family, case) for case in cases])
-    shares = np.array([case.reading.shares.values[list(case.chunks)].sum(0) for case in cases])
+    attributions = np.array([family.attribution(case.reading, case.chunks) for case in cases])
     return Responses(
         family,
         cases,
-        (shares * contrasts).sum(1),
+        (attributions * contrasts).sum(1),
         np.einsum("nkc,nc->nk", scores - before, contrasts),
         softmax(scores)[np.arange(len(cases)), :, [case.target for case in cases]],
     )
 
 
-def respond_each(family: Family, readings: Sequence[Reading]) -> Responses:
-    """Each chunk of each sentence in turn, watching the sentence's own verdict."""
+def respond_each(family: Family, readings: Sequence[TextReading]) -> Responses:
+    """Each part of each sentence in turn, watching the sentence's own verdict."""
     cases = [
         Case(reading, (chunk,), reading.label, at)
         for at, reading in enumerate(readings)
@@ -149,8 +153,8 @@ def respond_each(family: Family, readings: Sequence[Reading]) -> Responses:
     return respond(family, cases)
 
 
-def respond_around(family: Family, reading: Reading, chosen: Chunks) -> Responses:
-    """The chosen chunks together, and beside them each of the first few alone."""
+def respond_around(family: Family, reading: TextReading, chosen: Chunks) -> Responses:
+    """The chosen parts together, and beside them each of the first few alone."""
     alone = [(at,) for at in family.chunks(reading)[:_COMPARED]]
     groups = dict.fromkeys(filter(None, [chosen, *alone]))
     return respond(family, [Case(reading, group, reading.label) for group in groups])
@@ -173,12 +177,16 @@ def metrics_table(responses: Sequence[Responses], sentences: int) -> pd.DataFram
 
 
 def intervened(
-    family: Family, reading: Reading, chunks: Chunks, strength: float
-) -> tuple[Reading, Floats]:
+    family: Family, reading: TextReading, chunks: Chunks, strength: float
+) -> tuple[TextReading, Floats]:
     """What is left of the sentence after one intervention, and its probabilities."""
-    variant = family.apply(reading, chunks, strength) if strength and chunks else reading.head_input
-    if isinstance(variant, str):
-        after = Reading.exact(reading.model, reading.model.reader.read(variant))
-        return after, after.probabilities
-    after = Reading(reading.model, reading.sentence, variant.bloch[0].cpu().numpy(), reading.kept)
-    return after, softmax(_scores([(reading, variant)])[0])
+    if not (strength and chunks):
+        return reading, reading.probabilities
+    variant = family.apply(reading, chunks, strength)
+    if isinstance(variant, HeadInput):
+        changed = replace(reading.chunked, bloch=variant.bloch[0].cpu().numpy())
+        return changed, softmax(_scores([(reading, variant)])[0])
+    after = rescore([(reading, variant)]).reading(0)
+    if after is None:
+        raise TextError("That change leaves no words that the model can read.")
+    return after, after.probabilities

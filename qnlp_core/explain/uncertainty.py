@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from qnlp_core.circuits.gates import Floats
+from qnlp_core.explain.draws import fixed_normals
 from qnlp_core.explain.reading import Reading, softmax
 from qnlp_core.frozen import Frozen
 
@@ -25,16 +26,22 @@ class Draws:
     """Vectors drawn around the measured ones, and what the head makes of them."""
 
     def __init__(self, reading: Reading, errors: Floats) -> None:
-        noise = np.random.default_rng(0).standard_normal((_DRAWS, *errors.shape))
+        noise = fixed_normals((_DRAWS, *errors.shape))
         self._reading, self.bloch = reading, reading.bloch + errors * noise
-        self._probabilities = softmax(reading.scores_with(self.bloch))
+        self.probabilities = softmax(reading.scores_with(self.bloch))
+
+    @property
+    def for_attributions(self) -> int:
+        """How many of the draws the attributions' intervals are taken from."""
+        closed = self._reading.model.head.shapley(self._reading.head_input)
+        return _COSTLY_DRAWS if closed is None else _DRAWS
 
     def flip_chance(self) -> float:
-        verdicts = self._reading.model.calibration.decide_all(self._probabilities)
+        verdicts = self._reading.model.calibration.decide_all(self.probabilities)
         return float(np.mean(verdicts != self._reading.label))
 
     def intervals(self) -> dict[str, tuple[float, float]]:
-        lows, highs = np.quantile(self._probabilities, [0.025, 0.975], axis=0).tolist()
+        lows, highs = np.quantile(self.probabilities, [0.025, 0.975], axis=0).tolist()
         return dict(zip(self._reading.model.classes, zip(lows, highs, strict=True), strict=True))
 
 

@@ -5,6 +5,7 @@ from itertools import accumulate
 import plotly.graph_objects as go
 
 from qnlp_core.explain.record import Explanation
+from qnlp_core.explain.shapley import strongest
 from qnlp_core.figures.style import (
     AGAINST,
     GUIDE,
@@ -22,7 +23,8 @@ HOW_TO_READ = {
         "Each arrow is the output of one chunk's circuit, and "
         "all that the model keeps of its words."
     ),
-    "waterfall": "Start at the baseline and add each chunk's share: they sum exactly to the score.",
+    "qubits": "Each arrow is the Bloch vector of one qubit, once the whole text is encoded.",
+    "waterfall": "Start at the baseline and add each attribution: they sum exactly to the score.",
     "ablation": (
         "A tall comp bar means the verdict needs that axis; a short "
         "suff_gap bar, that it is enough alone."
@@ -35,11 +37,13 @@ HOW_TO_READ = {
 
 
 def waterfall(record: Explanation) -> go.Figure:
-    shown, score = record.strongest(MAX_BARS), record.score
-    names = [wrapped_label(at, record.chunks[at].text) for at in shown]
-    values = [record.chunks[at].attribution for at in shown]
-    if len(shown) < len(record.chunks):
-        names.append(f"{len(record.chunks) - len(shown)} more chunks")
+    """From the baseline to the score: by chunk, or by word for a model with no chunks."""
+    parts, score = record.chunks or record.words, record.score
+    shown = strongest([part.attribution for part in parts], MAX_BARS)
+    names = [wrapped_label(at, parts[at].text) for at in shown]
+    values = [parts[at].attribution for at in shown]
+    if len(shown) < len(parts):
+        names.append(f"{len(parts) - len(shown)} more")
         values.append(score.value - score.baseline - sum(values))
     steps = [score.baseline, *values, score.value]
     trace = go.Waterfall(
@@ -60,7 +64,7 @@ def waterfall(record: Explanation) -> go.Figure:
         go.Figure([trace]), 100 + 52 * len(steps), x=f"score for {plain(score.target)}"
     )
     levels = [0, *accumulate(steps[:-1])]
-    room = 0.25 * (max(levels) - min(levels))  # for the figures beside the bars
+    room = 0.25 * (max(levels) - min(levels))  # for the numbers beside the bars
     figure.update_xaxes(range=[min(levels) - room, max(levels) + room])
     return figure.update_yaxes(autorange="reversed", type="category")
 

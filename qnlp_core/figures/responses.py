@@ -1,9 +1,12 @@
 """The figures of interventions."""
 
+import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
+from qnlp_core.explain.metrics import ROUNDING
 from qnlp_core.explain.responses import Responses
+from qnlp_core.explain.shapley import strongest
 from qnlp_core.figures.style import (
     AGAINST,
     ALERT,
@@ -13,6 +16,8 @@ from qnlp_core.figures.style import (
     plain,
     series_colour,
 )
+
+MAX_WORD_BARS = 24
 
 
 def response_curves(responses: Responses, strength: float | None = None) -> go.Figure:
@@ -51,7 +56,7 @@ def response_curves(responses: Responses, strength: float | None = None) -> go.F
 
 def predicted_against_actual(responses: Responses) -> go.Figure:
     frame = responses.frame().query("strength != 0")
-    wrong = frame["predicted"] * frame["actual"] < 0
+    wrong = np.sign(frame["predicted"]) * frame["actual"] <= ROUNDING
     reach = max(frame[["predicted", "actual"]].abs().max().max(), 0.1)
     figure = go.Figure(
         go.Scatter(
@@ -60,7 +65,7 @@ def predicted_against_actual(responses: Responses) -> go.Figure:
     )
     for rows, name, symbol, colour in (
         (frame[~wrong], "same direction", "circle", series_colour(2)),
-        (frame[wrong], "opposite", "x", ALERT),
+        (frame[wrong], "opposite, or no move", "x", ALERT),
     ):
         figure.add_scatter(
             x=rows["predicted"],
@@ -96,14 +101,15 @@ def metric_bars(table: pd.DataFrame) -> go.Figure:
     return finished(figure, 360)
 
 
-def word_bars(shares: pd.DataFrame, colour: str) -> go.Figure:
-    """From a frame of `word` and `contribution`."""
-    values = shares["contribution"]
+def word_bars(words: pd.DataFrame, colour: str) -> go.Figure:
+    """The strongest words, in the order of the text, from `Explanation.word_frame()`."""
+    words = words.iloc[strongest(words["attribution"].tolist(), MAX_WORD_BARS)]
+    values = words["attribution"]
     bar = go.Bar(
         x=values, orientation="h", marker_color=[colour if v >= 0 else AGAINST for v in values]
     )
-    figure = finished(go.Figure(bar), 100 + 28 * len(shares), x="contribution")
-    words = [plain(word, 24) for word in shares["word"]]
+    figure = finished(go.Figure(bar), 100 + 28 * len(words), x="attribution")
+    names = [plain(word, 24) for word in words["text"]]
     return figure.update_yaxes(
-        tickvals=list(range(len(words))), ticktext=words, autorange="reversed"
+        tickvals=list(range(len(words))), ticktext=names, autorange="reversed"
     )

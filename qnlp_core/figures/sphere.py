@@ -161,6 +161,10 @@ def sphere(
 def bloch_sphere(
     record: Explanation, axes: Mapping[str, Axis], faint: Sequence[Vector] = ()
 ) -> go.Figure:
+    """The chunks' arrows, or those of the qubits that hold the whole text."""
+    if record.encoding:
+        qubits = record.encoding.qubits
+        return sphere(qubits, [f"the qubit on line q{at}" for at in range(len(qubits))], {})
     chunks = record.chunks
     vectors, names = [chunk.bloch for chunk in chunks], [chunk.text for chunk in chunks]
     return sphere(vectors, names, axes, record.strongest(MAX_LABELLED), faint, record.bloch_errors)

@@ -1,10 +1,12 @@
 """A trained kernel model as a bundle: arrays and JSON, from which it predicts without a pickle."""
 
+import math
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
-import pandas as pd
 import torch
 from safetensors.numpy import load_file
 from scipy.special import softmax
@@ -19,40 +21,27 @@ from qnlp_core.kernels.kernel import FeatureMap
 from qnlp_core.kernels.reduction import vectorisers
 from qnlp_core.kernels.text import tokens
 from qnlp_core.kernels.vqc import class_chances, outcome_chances, vqc_circuit
+from qnlp_core.language.chunks import LOOSE, Chunk, Sentence, Step
+from qnlp_core.language.polarity import opposites
 from qnlp_core.language.text import MAX_SENTENCE_CHARACTERS, check_text, has_words
+from qnlp_core.language.words import Word
 from qnlp_core.models.bundle import SETTINGS, WEIGHTS, Bundle
-from qnlp_core.models.classifier import Classifier, find_doubts
-from qnlp_core.models.results import Verdict
+from qnlp_core.models.calibration import Calibration
+from qnlp_core.models.classifier import Classifier, Names, find_doubts, takes_no_name
+from qnlp_core.models.results import Encoding, Verdict
 
 FAMILY = "kernel"
 REVIEW_BELOW = 0.7
-_MAX_MOVERS = 200  # distinct words that are tried out of a text
+_MAX_CHUNKS = 32  # up to this many words, each is a chunk; a longer text has runs of words
+_LEAST_PROBABILITY = 1e-12
+_PIECE = re.compile(r"\S+")
+_WORD = re.compile(r"[\w\u0980-\u09ff](?:\S*[\w\u0980-\u09ff])?")  # a piece without its marks
 
 
 class StoredKernel(Frozen):
     design: KernelSettings
     vocabularies: list[list[str]]
     stop_words: list[str]
-
-
-class KernelExplanation(Frozen):
-    text: str
-    model: dict[str, str]
-    label: str
-    probabilities: dict[str, float]
-    needs_review: bool
-    review_reasons: list[str]
-    angles: list[float]
-    qubits: list[list[float]]
-    # For each word, the fall in the verdict's log-odds when it is left out. These do not add up.
-    words: dict[str, float]
-
-    def to_json(self) -> str:
-        return self.model_dump_json()
-
-    def movers(self, count: int = 12) -> pd.DataFrame:
-        frame = pd.DataFrame(self.words.items(), columns=["word", "contribution"])
-        return frame.loc[frame["contribution"].abs().nlargest(count).index.sort_values()]
 
 
 @dataclass(frozen=True)
@@ -88,7 +77,15 @@ class Decider:
         return softmax(scores + self.arrays["bias"], axis=1)
 
 
+def _tokens_of(words: Sequence[Word]) -> list[str]:
+    return [token for word in words for token in word.key.split()]
+
+
 class KernelModel(Classifier):
+    """It does not parse: a word is whatever stands between spaces, and its key is its tokens."""
+
+    calibration = Calibration(review_below=REVIEW_BELOW)
+
     def __init__(self, bundle: Bundle, device: str = "cpu") -> None:
         """It always runs on the CPU, where its vectorisers do."""
         super().__init__(bundle)
@@ -112,47 +109,63 @@ class KernelModel(Classifier):
     def angles(self, texts: Sequence[str]) -> Floats:
         return self._angles([self._words(text) for text in texts])
 
-    def _checked(self, text: str) -> list[str] | TextError:
+    def _word(self, piece: re.Match[str]) -> Word:
+        found, inner = self._words(piece[0]), _WORD.search(piece.string, *piece.span()) or piece
+        unknown = tuple(token for token in found if token not in self._known)
+        return Word(inner[0], *inner.span(), " ".join(found), "", "", "", unknown)
+
+    def _read(self, text: str) -> Sentence | TextError:
         try:
-            words = self._words(check_text(text, MAX_SENTENCE_CHARACTERS, "text"))
+            check_text(text, MAX_SENTENCE_CHARACTERS, "text")
         except TextError as error:
             return error
-        if not any(word in self._known and has_words(word) for word in words):
+        words = [self._word(piece) for piece in _PIECE.finditer(text)]
+        if not any(token in self._known and has_words(token) for token in _tokens_of(words)):
             return TextError(f"The model {self.name} knows no word of this text.")
-        return words
-
-    def _verdict(self, words: list[str], probabilities: Floats) -> Verdict:
-        unknown = sum(word not in self._known for word in words)
-        doubts = find_doubts(probabilities.max(), REVIEW_BELOW, len(words), unknown)
-        return Verdict(
-            self.classes[probabilities.argmax()], probabilities, doubts, len(words), unknown
+        size = math.ceil(len(words) / _MAX_CHUNKS)
+        runs = (tuple(words[at : at + size]) for at in range(0, len(words), size))
+        chunks = (
+            Chunk(run, tuple(Step(0, at, LOOSE) for at in range(1, len(run))), "NP") for run in runs
         )
+        return Sentence(text, tuple(chunks))
 
-    def _judge(self, texts: Sequence[str]) -> list[Verdict | TextError]:
-        checked = [self._checked(text) for text in texts]
-        good = [words for words in checked if isinstance(words, list)]
-        rows = iter(self.decide(self._angles(good)) if good else np.zeros(0))
-        return [self._verdict(w, next(rows)) if isinstance(w, list) else w for w in checked]
+    def read_all(
+        self, texts: Sequence[str], about: Names | None = None
+    ) -> list[Sentence | TextError]:
+        if any(about or ()):
+            raise takes_no_name(self.name)
+        return [self._read(text) for text in texts]
 
-    def explain(self, text: str) -> KernelExplanation:
-        words = self._checked(text)
-        if isinstance(words, TextError):
-            raise words
-        distinct = list(dict.fromkeys(words))[:_MAX_MOVERS]
-        angles = self._angles([words, *([w for w in words if w != gone] for gone in distinct)])
-        probabilities = self.decide(angles)
-        verdict = self._verdict(words, probabilities[0])
-        chance = probabilities[:, probabilities[0].argmax()].clip(1e-12, 1 - 1e-12)
-        odds = np.log(chance / (1 - chance))
-        state = self.decide.feature_map.states(angles[:1])
-        return KernelExplanation(
-            text=text,
-            model={"name": self.name, "sha256": self.sha256},
-            label=verdict.label,
-            probabilities=dict(zip(self.classes, probabilities[0].tolist(), strict=True)),
-            needs_review=bool(verdict.doubts),
-            review_reasons=verdict.doubts,
-            angles=angles[0].tolist(),
-            qubits=[bloch_vectors(state, qubit)[0].tolist() for qubit in range(angles.shape[1])],
-            words=dict(zip(distinct, (odds[0] - odds[1:]).tolist(), strict=True)),
-        )
+    def sentences(self, text: str) -> list[str]:
+        """It was trained on whole texts, and so judges a text whole."""
+        return [text]
+
+    @cached_property
+    def _opposites(self) -> dict[str, str]:
+        return opposites(self.rules)
+
+    def opposite(self, word: Word) -> str | None:
+        return self._opposites.get(word.text.casefold())
+
+    def sentence_scores(self, sentences: Sequence[Sentence]) -> Floats:
+        """The logarithms of the probabilities, less their mean."""
+        if not sentences:
+            return np.zeros((0, len(self.classes)))
+        angles = self._angles([_tokens_of(sentence.words) for sentence in sentences])
+        scores = np.log(self.decide(angles).clip(_LEAST_PROBABILITY))
+        return scores - scores.mean(1, keepdims=True)
+
+    def unknown_in(self, sentence: Sentence) -> list[str]:
+        return [token for word in sentence.words for token in word.unknown]
+
+    def verdict(self, sentence: Sentence, probabilities: Floats) -> Verdict:
+        at = self.calibration.decide(probabilities)
+        words, unknown = len(_tokens_of(sentence.words)), len(self.unknown_in(sentence))
+        doubts = find_doubts(probabilities[at], self.calibration.review_below, words, unknown)
+        return Verdict(self.classes[at], probabilities, doubts, words, unknown)
+
+    def encoding(self, sentence: Sentence) -> Encoding:
+        angles = self._angles([_tokens_of(sentence.words)])
+        state = self.decide.feature_map.states(angles)
+        qubits = [bloch_vectors(state, qubit)[0] for qubit in range(angles.shape[1])]
+        return Encoding(angles=angles[0].tolist(), qubits=np.array(qubits).tolist())

@@ -46,7 +46,7 @@ class Axis(Frozen):
 
 
 class Profile(Frozen):
-    """A set of texts in the few figures by which drift is judged."""
+    """The few measures of a set of texts by which drift is judged."""
 
     words: float
     unknown_share: float

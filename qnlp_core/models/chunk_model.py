@@ -16,10 +16,13 @@ from qnlp_core.frozen import Frozen
 from qnlp_core.language.chunks import MAX_WORDS, Chunk, Sentence
 from qnlp_core.language.reader import Reader
 from qnlp_core.language.rules import Rules
+from qnlp_core.language.sentences import split_sentences
+from qnlp_core.language.tokens import ABOUT
+from qnlp_core.language.words import Word
 from qnlp_core.models.bundle import PARSER, RULES, SETTINGS, WEIGHTS, Bundle, writing_bundle
 from qnlp_core.models.calibration import Calibration
 from qnlp_core.models.card import Card
-from qnlp_core.models.classifier import Classifier, find_doubts
+from qnlp_core.models.classifier import Classifier, Names, find_doubts, takes_no_name
 from qnlp_core.models.head import HeadInput
 from qnlp_core.models.network import ANSATZE, HEADS, Network
 from qnlp_core.models.results import Verdict
@@ -56,9 +59,11 @@ class ChunkModel(Classifier):
         self.calibration = settings.calibration
         if not self.calibration.fits(len(self.classes)):
             raise ValueError("the calibration is for another number of classes")
-        self.reader = Reader(bundle.read(RULES, Rules), bundle.folder / PARSER, settings.max_words)
+        self.reader = Reader(bundle.read(RULES, Rules), bundle.parser, settings.max_words)
+        self.rules, self.tokenise = self.reader.rules, self.reader.tokenise
         self.network = settings.untrained(self.classes)
         self.ansatz, self.head = self.network.ansatz, self.network.head
+        self.warning = self.head.warning and f"{self.name} {self.head.warning}"
         self.network.load_state_dict(load_file(bundle.folder / WEIGHTS))
         self.network.to(device, torch.float64).eval().requires_grad_(False)
 
@@ -94,15 +99,25 @@ class ChunkModel(Classifier):
     def verdict(self, sentence: Sentence, probabilities: Floats) -> Verdict:
         at = self.calibration.decide(probabilities)
         words = sum(len(word.unknown) or 1 for word in sentence.words)
-        unknown = sum(len(self.unknown_words(chunk)) for chunk in sentence.chunks)
+        unknown = len(self.unknown_in(sentence))
         doubts = find_doubts(probabilities[at], self.calibration.review_below, words, unknown)
         return Verdict(self.classes[at], probabilities, doubts, words, unknown)
 
-    def _judge(self, texts: Sequence[str]) -> list[Verdict | TextError]:
-        read = self.reader.read_all(texts)
-        scores = self.sentence_scores([s for s in read if isinstance(s, Sentence)])
-        rows = iter(torch.from_numpy(scores).softmax(1).numpy())
-        return [self.verdict(s, next(rows)) if isinstance(s, Sentence) else s for s in read]
+    def unknown_in(self, sentence: Sentence) -> list[str]:
+        return [word for chunk in sentence.chunks for word in self.unknown_words(chunk)]
+
+    def read_all(
+        self, texts: Sequence[str], about: Names | None = None
+    ) -> list[Sentence | TextError]:
+        if any(about or ()) and ABOUT not in self.ansatz.index:
+            raise takes_no_name(self.name)
+        return self.reader.read_all(texts, about)
+
+    def sentences(self, text: str) -> list[str]:
+        return split_sentences(text, self.rules.boundaries)
+
+    def opposite(self, word: Word) -> str | None:
+        return self.reader.opposite(word)
 
 
 def save_chunk_model(

@@ -1,15 +1,52 @@
-"""What every model offers, whichever paper it comes from."""
+"""The protocol of every model: it reads texts into chunks of words, and scores those."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
 
 import pandas as pd
+import torch
 
-from qnlp_core.errors import TextError
+from qnlp_core.circuits.gates import Floats
+from qnlp_core.errors import OptionError, TextError
+from qnlp_core.language.chunks import Sentence
+from qnlp_core.language.rules import Rules, read_rules
+from qnlp_core.language.tokens import Tokeniser
+from qnlp_core.language.words import Word
 from qnlp_core.models.bundle import Bundle
-from qnlp_core.models.results import Verdict, result_columns, result_row
+from qnlp_core.models.calibration import Calibration
+from qnlp_core.models.results import Encoding, Verdict, result_columns, result_row
 
 _BLOCK = 1000
+Names = Sequence[str | None]  # for each text, whom its verdict is asked about, if anyone
+
+
+def softmax(scores: Floats) -> Floats:
+    """Probabilities from scores, along the last axis."""
+    return torch.from_numpy(scores).softmax(-1).numpy()
+
+
+def listed_texts(texts: str | Iterable[str]) -> list[str]:
+    """One text or many, as a list. What would iterate over anything but its texts is refused."""
+    if isinstance(texts, pd.DataFrame):
+        if len(texts.columns) == 1:
+            return list(texts.iloc[:, 0])
+        raise TextError(f'The table has {texts.shape[1]} columns. Pass one, such as frame["text"].')
+    if isinstance(texts, Mapping | bytes) or not isinstance(texts, Iterable):
+        raise TextError(f"Expected a text or a list of texts, but got {type(texts).__name__}.")
+    return [texts] if isinstance(texts, str) else list(texts)
+
+
+def listed_names(about: str | Iterable[str | None] | None, texts: int) -> list[str | None]:
+    """One name for all the texts, or one for each. A missing or blank one means nobody."""
+    names = [about] * texts if about is None or isinstance(about, str) else list(about)
+    if len(names) != texts:
+        raise OptionError(f"There are {texts} text(s), but about has {len(names)} name(s).")
+    return [None if name is None or pd.isna(name) else str(name).strip() or None for name in names]
+
+
+def takes_no_name(model: str) -> OptionError:
+    return OptionError(f"{model} was not trained to judge for one name. Leave about out.")
 
 
 def find_doubts(p_label: float, review_below: float, words: int, unknown: int) -> list[str]:
@@ -26,6 +63,14 @@ def find_doubts(p_label: float, review_below: float, words: int, unknown: int) -
 
 
 class Classifier(ABC):
+    """A model of any family.
+
+    Attributions, text interventions, records and verification use only what is declared here.
+    """
+
+    calibration: Calibration
+    warning = ""  # what a user is told on loading it
+
     def __init__(self, bundle: Bundle) -> None:
         self.bundle = bundle
         self.card = bundle.card
@@ -34,19 +79,64 @@ class Classifier(ABC):
         self.sha256 = bundle.manifest.sha256
 
     @abstractmethod
-    def _judge(self, texts: Sequence[str]) -> list[Verdict | TextError]: ...
+    def read_all(
+        self, texts: Sequence[str], about: Names | None = None
+    ) -> list[Sentence | TextError]:
+        """For each text, its words in chunks, or the reason that it cannot be read."""
 
-    def judge(self, texts: Sequence[str]) -> list[Verdict | TextError]:
+    @abstractmethod
+    def sentence_scores(self, sentences: Sequence[Sentence]) -> Floats:
+        """Shape (sentences, classes). Each row sums to 0, and its softmax is the probabilities."""
+
+    @abstractmethod
+    def verdict(self, sentence: Sentence, probabilities: Floats) -> Verdict:
+        """The class that these probabilities decide, with any reasons for review."""
+
+    @abstractmethod
+    def unknown_in(self, sentence: Sentence) -> list[str]:
+        """The words that the model has not learned, in order."""
+
+    @abstractmethod
+    def sentences(self, text: str) -> list[str]:
+        """The parts of a longer text that the model is meant to judge one at a time."""
+
+    @abstractmethod
+    def opposite(self, word: Word) -> str | None:
+        """The word that reverses this one, if it is a word of direction."""
+
+    def encoding(self, sentence: Sentence) -> Encoding | None:
+        """The state of the whole text, for a model that puts all of it in one circuit."""
+        return None
+
+    @cached_property
+    def rules(self) -> Rules:
+        """The word lists by which an edit finds amounts, names and words of direction."""
+        return read_rules()
+
+    @cached_property
+    def tokenise(self) -> Tokeniser:
+        return Tokeniser(self.rules)
+
+    def _judge(self, texts: Sequence[str], about: Names) -> list[Verdict | TextError]:
+        read = self.read_all(texts, about)
+        rows = iter(softmax(self.sentence_scores([s for s in read if isinstance(s, Sentence)])))
+        return [self.verdict(s, next(rows)) if isinstance(s, Sentence) else s for s in read]
+
+    def judge(self, texts: Sequence[str], about: Names | None = None) -> list[Verdict | TextError]:
         """For each text, its verdict or the reason that it has none."""
-        blocks = (texts[at : at + _BLOCK] for at in range(0, len(texts), _BLOCK))
-        return [verdict for block in blocks for verdict in self._judge(block)]
+        names = listed_names(about, len(texts))
+        blocks = (slice(at, at + _BLOCK) for at in range(0, len(texts), _BLOCK))
+        return [verdict for rows in blocks for verdict in self._judge(texts[rows], names[rows])]
 
-    def predict(self, texts: str | Iterable[str]) -> pd.DataFrame:
+    def predict(
+        self, texts: str | Iterable[str], about: str | Iterable[str | None] | None = None
+    ) -> pd.DataFrame:
         """A row for each text, in order. A bad text fills `error` and stops nothing."""
-        index = texts.index if isinstance(texts, pd.Series) else None
-        listed = [texts] if isinstance(texts, str) else list(texts)
+        index = texts.index if isinstance(texts, pd.Series | pd.DataFrame) else None
+        listed = listed_texts(texts)
+        verdicts = self.judge(listed, listed_names(about, len(listed)))
         rows = [
             [text, *result_row(verdict, self.classes)]
-            for text, verdict in zip(listed, self.judge(listed), strict=True)
+            for text, verdict in zip(listed, verdicts, strict=True)
         ]
         return pd.DataFrame(rows, index, ["text", *result_columns(self.classes)])

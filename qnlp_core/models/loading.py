@@ -1,21 +1,16 @@
-"""From a name or folder to a model of the right family."""
+"""From a bundle to a model. `qnlp_core.loading` does it for a bundle of any family."""
 
-from importlib import import_module
+from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from qnlp_core.errors import BundleError, OptionError
-from qnlp_core.models.bundle import open_bundle
+from qnlp_core.models.bundle import Bundle, open_bundle
 
 if TYPE_CHECKING:
     from qnlp_core.models.chunk_model import ChunkModel
-    from qnlp_core.models.classifier import Classifier
 
-# By name, so that only the family in use pays for its imports.
-MODEL_CLASSES = {
-    "chunks": ("qnlp_core.models.chunk_model", "ChunkModel"),
-    "kernel": ("qnlp_core.kernels.model", "KernelModel"),
-}
+Model = TypeVar("Model")
 
 
 def check_device(device: str) -> str:
@@ -28,13 +23,10 @@ def check_device(device: str) -> str:
     return device
 
 
-def load_model(model: str | Path, device: str = "cpu") -> "Classifier":
-    bundle = open_bundle(model)
+def build_model(family: Callable[[Bundle, str], Model], bundle: Bundle, device: str) -> Model:
+    """Check the bundle's files and make its model. Any failure becomes one clear error."""
     bundle.check()
-    if bundle.manifest.family not in MODEL_CLASSES:
-        raise BundleError(f"{bundle.folder} is of an unknown family. Upgrade QNLP Lens.")
-    module, name = MODEL_CLASSES[bundle.manifest.family]
-    family, device = getattr(import_module(module), name), check_device(device)
+    check_device(device)
     try:
         return family(bundle, device)
     except BundleError:
@@ -42,15 +34,23 @@ def load_model(model: str | Path, device: str = "cpu") -> "Classifier":
     except Exception as error:  # each library that reads a file has errors of its own
         cause = " ".join(str(error).split())[:200]
         raise BundleError(
-            f"The files of {bundle.folder} do not make a model ({cause}). "
-            "It is damaged, or from a newer release."
+            f"The files of {bundle.folder} do not make a model ({cause}). It is damaged, or from "
+            "another release. If its parser is the cause, see qnlp export-model --help."
         ) from error
 
 
-def load_chunk_model(model: str | Path, device: str = "cpu") -> "ChunkModel":
-    from qnlp_core.models.chunk_model import ChunkModel
+def no_chunks(name: str) -> OptionError:
+    return OptionError(
+        f"{name} puts a whole text in one circuit, and this needs a model with a circuit for each "
+        "chunk, such as open."
+    )
 
-    loaded = load_model(model, device)
-    if not isinstance(loaded, ChunkModel):
-        raise OptionError(f"{loaded.name} is a kernel model, and this needs a model with chunks.")
-    return loaded
+
+def load_chunk_model(model: str | Path, device: str = "cpu") -> "ChunkModel":
+    """A model with a circuit for each chunk, by its name or folder. Any other is refused."""
+    from qnlp_core.models.chunk_model import FAMILY, ChunkModel
+
+    bundle = open_bundle(model)
+    if bundle.manifest.family != FAMILY:
+        raise no_chunks(bundle.card.name)
+    return build_model(ChunkModel, bundle, device)

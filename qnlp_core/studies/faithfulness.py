@@ -9,11 +9,11 @@ import torch
 
 from qnlp_core.circuits.gates import Floats
 from qnlp_core.explain.attention import attention_attribution
+from qnlp_core.explain.edits import rescore
 from qnlp_core.explain.interventions import FAMILIES, BlochScale, Deletion
 from qnlp_core.explain.invariance import no_influence, rewrite_discrepancy
-from qnlp_core.explain.reading import Reading, softmax
+from qnlp_core.explain.reading import Reading, TextReading
 from qnlp_core.explain.responses import Responses, metrics_table, respond_each
-from qnlp_core.language.chunks import Sentence
 from qnlp_core.models.chunk_model import ChunkModel
 from qnlp_core.progress import Progress, quiet
 from qnlp_core.studies.tables import Tables
@@ -38,7 +38,7 @@ def top_against_random(deletions: Responses) -> pd.DataFrame:
         for case, attribution, (without, whole) in zip(
             deletions.cases, deletions.attributions, deletions.probabilities, strict=True
         )
-        if len(case.reading.bloch) >= 3 and case.reading.model.classes[case.target] != "neutral"
+        if len(case.reading.texts) >= 3 and case.reading.model.classes[case.target] != "neutral"
     )
     if frame.empty:
         return pd.DataFrame([{"sentences": 0}])
@@ -61,7 +61,7 @@ def comprehensiveness_and_sufficiency(readings: Sequence[Reading]) -> pd.DataFra
 
     After DeYoung et al. (2020). The text is edited and parsed again.
     """
-    rng, model = np.random.default_rng(0), readings[0].model
+    rng = np.random.default_rng(0)
     readings = [reading for reading in readings if len(reading.bloch) > 1]
     rankers: dict[str, Callable[[Reading], Floats]] = {
         "Shapley": lambda r: r.shares.values[:, r.label],
@@ -82,26 +82,20 @@ def comprehensiveness_and_sufficiency(readings: Sequence[Reading]) -> pd.DataFra
                         ("sufficiency", order[count:]),
                     )
                 ]
-        read = model.reader.read_all([text for _, _, text in edits])
-        done = [
-            (r, kind, s)
-            for (r, kind, _), s in zip(edits, read, strict=True)
-            if isinstance(s, Sentence)
-        ]
-        after = softmax(model.sentence_scores([sentence for _, _, sentence in done]))
-        falls = pd.Series(
-            [
-                r.probabilities[r.label] - p[r.label]
-                for (r, _, _), p in zip(done, after, strict=True)
-            ],
-            dtype=float,
-        )
-        rows.append({"order": name, **falls.groupby([kind for _, kind, _ in done]).mean()})
+        falls = []
+        if edits:
+            after = rescore([(reading, text) for reading, _, text in edits])
+            falls = [
+                (kind, r.probabilities[r.label] - p[r.label])
+                for (r, kind, _), p in zip(edits, after.probabilities, strict=True)
+            ]
+        means = pd.DataFrame(falls, columns=["kind", "fall"]).groupby("kind")["fall"].mean()
+        rows.append({"order": name, **means})
     return pd.DataFrame(rows)
 
 
 def family_responses(
-    readings: Sequence[Reading], progress: Progress = quiet
+    readings: Sequence[TextReading], progress: Progress = quiet
 ) -> dict[str, Responses]:
     responses = {}
     for done, (name, family) in enumerate(FAMILIES.items()):

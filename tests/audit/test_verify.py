@@ -4,7 +4,6 @@ import shutil
 import pytest
 
 import qnlp_core
-from qnlp_core.audit.log import AuditLog
 from qnlp_core.audit.records import sealed
 from qnlp_core.explain.explainer import build_explanation
 from qnlp_core.explain.reading import Reading
@@ -62,10 +61,10 @@ def test_a_record_from_shots_is_verified_from_its_counts(lens, verify):
     assert "chunks[0].bloch[2]" in verify(record).stdout
 
 
-def test_another_cut_verifies_and_is_reported_apart(lens, verify):
+def test_another_cut_fails(lens, verify):
     sentence = Reader(lens.model.reader.rules, lens.model.reader.parse.folder, 3).read(EXAMPLE)
     done = verify(build_explanation(Reading.exact(lens.model, sentence)).to_json())
-    assert (done.returncode, "Today's parser" in done.stdout) == (0, True)
+    assert (done.returncode, "not what the model reads" in done.stdout) == (1, True)
 
 
 def test_a_report_verifies_until_it_is_edited(qnlp, verify, tmp_path):
@@ -102,8 +101,6 @@ def test_what_is_no_record_is_bad_input(verify, content, message):
 def test_a_logged_record_outlives_its_model(verify, tmp_path):
     lens = qnlp_core.load(shutil.copytree(FIXTURES / "bundle-1", tmp_path / "mine"))
     record = lens.explain(EXAMPLE)
-    assert verify(record.to_json()).returncode == 1
-    AuditLog().append(record, lens.model.bundle, "a", record.label)
     shutil.rmtree(tmp_path / "mine")
     assert verify(record.to_json()).returncode == 0
 

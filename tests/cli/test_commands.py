@@ -29,7 +29,7 @@ def test_awkward_input(qnlp, lens, case):
 
 def test_explain_gives_the_reason_and_the_models_terms(qnlp):
     done = qnlp("explain", "Net loss narrowed.")
-    assert "Positive, mainly because of “Net loss narrowed”" in done.stdout
+    assert "Positive: " in done.stdout and "“narrowed”" in done.stdout
     assert "Non-commercial" in done.stderr
 
 

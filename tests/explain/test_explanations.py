@@ -1,7 +1,6 @@
 import copy
 import json
 import sys
-from dataclasses import replace
 from types import SimpleNamespace
 
 import numpy as np
@@ -12,7 +11,7 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from qnlp_core.audit.records import parse_stored
-from qnlp_core.audit.verify import verify_record
+from qnlp_core.audit.replay import verify_record
 from qnlp_core.explain.attention import attention_attribution, channels
 from qnlp_core.explain.axes import ablate_axes
 from qnlp_core.explain.flip import smallest_flip
@@ -22,7 +21,6 @@ from qnlp_core.explain.neighbours import ExampleIndex
 from qnlp_core.explain.reading import Reading
 from qnlp_core.explain.responses import metrics_table, respond_each
 from qnlp_core.explain.shapley import shapley_values
-from qnlp_core.explain.word_shares import word_shares
 from qnlp_core.figures.sphere import sphere
 from qnlp_core.language.text import has_words
 from qnlp_core.models.calibration import Calibration
@@ -138,7 +136,7 @@ def test_the_toy_models_responses(toy, family, strength, changes):
 @pytest.mark.parametrize(
     ("family", "strength", "text"),
     [
-        ("deletion", -1, ", but costs fell"),
+        ("deletion", -1, "But costs fell"),
         ("polarity_reversal", -2, "Sales decreased to $8 from $4, but costs fell"),
         ("number_scale", -2, "Sales rose to $2.0 from $4, but costs fell"),
         ("span_permutation", 1, "but costs fell, Sales rose to $8 from $4"),
@@ -176,18 +174,6 @@ def test_the_smallest_flip_is_real(lens):
     flip = smallest_flip(lens.read("Net sales rose sharply."))
     assert flip.edits == [("rose", "decreased")]
     assert lens.explain(flip.after.sentence.text).label == "negative"
-
-
-def test_words_shares_add_up_and_find_the_verb(lens):
-    reading = lens.read("The company's sales collapsed")
-    shares = word_shares(reading, 0, reading.label)
-    (chunk,) = reading.sentence.chunks
-    blank = replace(chunk, words=tuple(word._replace(key="<name>") for word in chunk.words))
-    blanked = Reading.exact(lens.model, replace(reading.sentence, chunks=(blank,)))
-    assert shares["contribution"].sum() == pytest.approx(
-        (reading.scores - blanked.scores)[reading.label]
-    )
-    assert shares["word"][shares["contribution"].idxmax()] == "collapsed"
 
 
 def test_the_nearest_example_is_the_same_news_in_other_names(lens):

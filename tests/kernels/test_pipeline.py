@@ -129,7 +129,7 @@ def test_the_shipped_models(qnlp, tmp_path, name, good, bad):
     file = write_csv(tmp_path / "d.csv", [(good, "positive"), (bad, "negative")])
     assert json.loads(qnlp("evaluate", file, "--model", name, "--json").stdout)["accuracy"] == 1
     model = qnlp_core.load(name)
-    assert max(model.explain(good).words.values()) > 0
+    assert max(word.attribution for word in model.explain(good).words) > 0
     with pytest.raises(TextError, match="knows no word"):
         model.explain("qqqzzz")
 

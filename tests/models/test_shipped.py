@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import qnlp_core
-from qnlp_core.assets import BUNDLES, RECIPES
+from qnlp_core.assets import RECIPES
 from qnlp_core.errors import BundleError
 from qnlp_core.language.rules import read_rules
 from qnlp_core.language.tokens import Tokeniser
@@ -92,7 +92,7 @@ def test_the_open_model_owes_nothing_to_phrasebank():
     ],
 )
 def test_a_damaged_bundle_is_refused_by_name(tmp_path, name, change, message):
-    folder = shutil.copytree(BUNDLES / "paper-mean", tmp_path / "model")
+    open_bundle("paper-mean").copy_to(folder := tmp_path / "model")
     (folder / name).write_bytes(change((folder / name).read_bytes()))
     with pytest.raises(BundleError, match=message):
         qnlp_core.load(folder)
@@ -125,6 +125,7 @@ def test_files_that_match_their_checksums_but_make_no_model_are_refused(tmp_path
     source = open_bundle("paper-mean")
     with writing_bundle(tmp_path / "m", "chunks", source.manifest.classes, source.card) as draft:
         shutil.copytree(source.folder, draft, dirs_exist_ok=True)
+        shutil.copytree(source.parser, draft / "parser")
         settings = json.loads((draft / "model.json").read_text("utf-8"))
         (draft / "model.json").write_text(json.dumps(settings | change))
     with pytest.raises(BundleError, match="damaged"):

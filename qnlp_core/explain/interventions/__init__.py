@@ -6,6 +6,7 @@ from qnlp_core.explain.interventions.deletion import Deletion
 from qnlp_core.explain.interventions.family import Family
 from qnlp_core.explain.interventions.number_scale import NumberScale
 from qnlp_core.explain.interventions.permutation import SpanPermutation
+from qnlp_core.explain.interventions.phrase import PhraseDeletion, PhraseRotation, PhraseScale
 from qnlp_core.explain.interventions.polarity import PolarityReversal
 from qnlp_core.explain.interventions.rotation import BlochRotation, ReadoutRotation
 from qnlp_core.explain.interventions.type_gate import TypeGate
@@ -23,4 +24,8 @@ FAMILIES: dict[str, Family] = {
         NumberScale(),
         SpanPermutation(),
     )
+}
+# These act on any phrase of the tree. So does `PhraseSwap`, which is made from another phrase.
+PHRASE_FAMILIES: dict[str, Family] = {
+    family.name: family for family in (PhraseScale(), PhraseRotation(), PhraseDeletion())
 }

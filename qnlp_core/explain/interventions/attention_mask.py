@@ -2,16 +2,16 @@
 
 from dataclasses import replace
 
-from qnlp_core.explain.interventions.family import Chunks, Family, scaled
-from qnlp_core.explain.reading import Reading
+from qnlp_core.explain.interventions.family import Chunks, StateFamily, scaled
+from qnlp_core.explain.reading import TextReading
 from qnlp_core.models.head import HeadInput
 
 
-class AttentionMask(Family):
+class AttentionMask(StateFamily):
     name = "attention_mask"
     title = "Mask attention"
     description = "The weight that the head gives the chunk is multiplied by 1 + strength."
 
-    def apply(self, reading: Reading, chunks: Chunks, strength: float) -> HeadInput:
-        present = scaled(reading.head_input.present, chunks, 1 + strength)
-        return replace(reading.head_input, present=present)
+    def apply(self, reading: TextReading, chunks: Chunks, strength: float) -> HeadInput:
+        seen = reading.chunked.head_input
+        return replace(seen, present=scaled(seen.present, chunks, 1 + strength))

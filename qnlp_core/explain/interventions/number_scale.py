@@ -4,18 +4,19 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from qnlp_core.explain.interventions.family import Chunks, Edit, Family, edited
-from qnlp_core.explain.reading import Reading
+from qnlp_core.explain.edits import Edit, edited
+from qnlp_core.explain.interventions.family import Chunks, Family
+from qnlp_core.explain.reading import TextReading
 from qnlp_core.language.comparisons import find_comparisons
 from qnlp_core.language.numbers import read_digits
 
 
-def rescalings(reading: Reading, strength: float) -> dict[int, Edit]:
+def rescalings(reading: TextReading, strength: float) -> dict[int, Edit]:
     """By chunk, the edit that raises its figure's ratio to the other to the power 1 + strength."""
-    reader, sentence = reading.model.reader, reading.sentence
-    tokens = reader.tokenise(sentence.text)
+    model, sentence = reading.model, reading.sentence
+    tokens = model.tokenise(sentence.text)
     edits: dict[int, Edit] = {}
-    for comparison in find_comparisons(tokens, reader.rules.numbers):
+    for comparison in find_comparisons(tokens, model.rules.numbers):
         figure = tokens[comparison.current].figure
         if figure is None or comparison.level_at in (None, 1):
             continue
@@ -24,7 +25,7 @@ def rescalings(reading: Reading, strength: float) -> dict[int, Edit]:
         if written is not None and comparison.level_at is not None:
             value = written * comparison.level_at**-strength
             digits = np.format_float_positional(value, 5, fractional=False, trim="0")
-            chunk = next(at for at, c in enumerate(sentence.chunks) if c.start <= start < c.end)
+            chunk = next(at for at, c in enumerate(sentence.chunks) if start < c.end)
             edits.setdefault(chunk, (start, end, digits))
     return edits
 
@@ -38,9 +39,9 @@ class NumberScale(Family):
     strengths = (-3, -2, -1.5, -0.5, 0, 1)
     by_polarity = True
 
-    def chunks(self, reading: Reading) -> Sequence[int]:
+    def chunks(self, reading: TextReading) -> Sequence[int]:
         return sorted(rescalings(reading, 0))
 
-    def apply(self, reading: Reading, chunks: Chunks, strength: float) -> str:
+    def apply(self, reading: TextReading, chunks: Chunks, strength: float) -> str:
         edits = rescalings(reading, strength)
         return edited(reading.sentence.text, [edits[at] for at in chunks])

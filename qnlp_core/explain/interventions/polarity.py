@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 
-from qnlp_core.explain.interventions.family import Chunks, Edit, Family, edited
-from qnlp_core.explain.reading import Reading
+from qnlp_core.explain.edits import Edit, edited
+from qnlp_core.explain.interventions.family import Chunks, Family
+from qnlp_core.explain.reading import TextReading
 from qnlp_core.language.words import Word
 
 
-def reversal(reading: Reading, word: Word) -> Edit | None:
-    opposite = reading.model.reader.opposite(word)
+def reversal(reading: TextReading, word: Word) -> Edit | None:
+    opposite = reading.model.opposite(word)
     if opposite is None:
         return None
     if word.text[0].isupper():
@@ -16,7 +17,7 @@ def reversal(reading: Reading, word: Word) -> Edit | None:
     return word.start, word.end, opposite
 
 
-def _reversals(reading: Reading, chunk: int) -> list[Edit]:
+def _reversals(reading: TextReading, chunk: int) -> list[Edit]:
     found = (reversal(reading, word) for word in reading.sentence.chunks[chunk].words)
     return [edit for edit in found if edit]
 
@@ -28,8 +29,8 @@ class PolarityReversal(Family):
     strengths = (-2, 0)  # the evidence goes, and as much again comes for the other side
     by_polarity = True
 
-    def chunks(self, reading: Reading) -> Sequence[int]:
+    def chunks(self, reading: TextReading) -> Sequence[int]:
         return [at for at in super().chunks(reading) if _reversals(reading, at)]
 
-    def apply(self, reading: Reading, chunks: Chunks, strength: float) -> str:
+    def apply(self, reading: TextReading, chunks: Chunks, strength: float) -> str:
         return edited(reading.sentence.text, [_reversals(reading, at)[0] for at in chunks])

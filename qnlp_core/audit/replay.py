@@ -1,0 +1,132 @@
+"""Computing one record again: from its text, and from its counts if it was made from shots."""
+
+import json
+from collections.abc import Iterator
+
+import numpy as np
+from scipy.special import betainc
+
+from qnlp_core.audit.comparison import Outcome, compare
+from qnlp_core.audit.format1 import as_written
+from qnlp_core.backends.options import EXACT, LOCAL, SHOTS
+from qnlp_core.errors import TextError
+from qnlp_core.explain.explainer import build_explanation
+from qnlp_core.explain.reading import Reading, TextReading, exact_reading
+from qnlp_core.explain.record import Explanation, ShotRecord
+from qnlp_core.language.chunks import Sentence
+from qnlp_core.language.reader import READER_VERSION
+from qnlp_core.language.text import has_words
+from qnlp_core.models.classifier import Classifier
+
+_IMPOSSIBLE = 1e-10  # the chance under which counts cannot have come from the exact state
+
+
+def _text_mismatches(sentence: Sentence) -> Iterator[str]:
+    """The words must be the text's own, in order, and leave no letter or digit out."""
+    text, at = sentence.text, 0
+    for word in sentence.words:
+        if not at <= word.start < word.end <= len(text) or text[word.start : word.end] != word.text:
+            yield f"text: it does not have the stored word {word.text!r} at {word.start}."
+            return
+        if has_words(text[at : word.start]):
+            yield f"text: no chunk covers {text[at : word.start]!r:.80}."
+        at = word.end
+    if has_words(text[at:]):
+        yield f"text: no chunk covers {text[at:]!r:.80}."
+
+
+def _shots_mismatches(record: Explanation) -> Iterator[str]:
+    shots = record.measurement
+    if (shots is None) != (record.backend == EXACT):
+        yield f"backend: {record.backend!r} does not fit the record's counts."
+    elif shots and not 0 < len(shots.counts) == len(shots.shots) == len(record.chunks):
+        yield "measurement: the counts do not fit the chunks."
+    elif shots and (np.sum(shots.counts, -1) > shots.shots).any():
+        yield "measurement: there are more counts than shots."
+    elif shots and not np.any(shots.shots, axis=1).all():
+        yield "measurement: a chunk has no shots."
+
+
+def _could_be_drawn(shots: ShotRecord, exact: Reading) -> bool:
+    """Whether every basis's counts pass a two-sided binomial test against the exact vector."""
+    counts = np.array(shots.counts, dtype=float)
+    chances = ((1 + exact.bloch[..., None] * [1, -1]) / 2).clip(1e-9, 1 - 1e-9)
+    at_least = betainc(counts.clip(1), counts[..., ::-1] + 1, chances)
+    return not any(shots.readout_error) and bool((at_least[counts > 0] > _IMPOSSIBLE).all())
+
+
+def _check_counts(record: Explanation, exact: TextReading) -> Outcome:
+    if record.measurement is None:
+        return Outcome()
+    if record.backend in (SHOTS, *LOCAL) and not _could_be_drawn(record.measurement, exact.chunked):
+        return Outcome(
+            [f"measurement: these circuits cannot give such counts on {record.backend}."]
+        )
+    label = exact.model.classes[exact.label]
+    contrast = "also" if label == record.label else f"not {record.label} but"
+    return Outcome(
+        notes=[
+            f"Its counts and cost are taken as stored: nothing shows that they came from "
+            f"{record.backend}. With exact circuits the verdict is {contrast} {label}."
+        ]
+    )
+
+
+def _keys(sentence: Sentence) -> list[tuple[object, ...]]:
+    return [(word.start, word.end, word.key, word.unknown) for word in sentence.words]
+
+
+def _check_other_reading(record: Explanation, today: TextReading, other_parser: bool) -> Outcome:
+    """For a record whose chunks are not those that the model reads in its text today.
+
+    Only an older reader's words, or a parser that no longer runs, can explain that. A forger could
+    claim the first, so it never passes in silence, nor at all where the verdict has changed.
+    """
+    cuts = " | ".join(" ".join(text.split()) for text in today.texts)
+    # No reader before 2 wrote format 2, whatever a record claims.
+    older = max(record.reader, record.format) < READER_VERSION
+    same_words = _keys(record.sentence()) == _keys(today.sentence)
+    label = today.model.classes[today.label]
+    verdict = f"{label}, {today.probabilities[today.label]:.1%}"
+    if older and not same_words:
+        cause = f"It says that an older reader ({record.reader}) made it, and today's reads"
+    elif other_parser and same_words:
+        cause = "The model's own parser cannot be run here, and this release's reads"
+    else:
+        found = f"The stored ones are not what the model reads in this text: {cuts} ({verdict})."
+        return Outcome([f"chunks: {found}"])
+    line = f"{cause} its text differently: {cuts}. Today's verdict is {verdict}"
+    if label == record.label:
+        return Outcome(notes=[f"{line}. Its numbers were checked against its stored chunks only."])
+    return Outcome([f"{line}, so its verdict of {record.label} cannot be confirmed."])
+
+
+def verify_record(record: Explanation, model: Classifier, other_parser: bool = False) -> Outcome:
+    """Whether this model gives this record for its text.
+
+    Args:
+        record: The record, of any format.
+        model: The model with the record's hash.
+        other_parser: Whether a shipped parser stands in for the model's own.
+    """
+    if record.reader > READER_VERSION:
+        return Outcome([f"reader: {record.reader} is a newer release's. Upgrade QNLP Lens."])
+    faults = [*(_text_mismatches(record.sentence()) if record.chunks else [])]
+    if faults := [*faults, *_shots_mismatches(record)]:
+        return Outcome(faults)
+    (sentence,) = model.read_all([record.text], [record.about])
+    if isinstance(sentence, TextError):
+        return Outcome([f"text: the model gives it no verdict. {sentence}"])
+    reading, outcome = exact_reading(model, sentence), Outcome()
+    if record.chunks and record.sentence() != sentence:
+        outcome.add(_check_other_reading(record, reading, other_parser))
+        reading = exact_reading(model, record.sentence())
+    outcome.add(_check_counts(record, reading))
+    again = build_explanation(reading, record.score.target, record.backend, record.measurement)
+    if record.format == 1:
+        again = as_written(record, again, reading.chunked)
+    # A name lies outside the hash, which alone identifies the model.
+    named = again.model.model_copy(update={"name": record.model.name})
+    again = again.model_copy(update={"reader": record.reader, "model": named})
+    outcome.add(compare(json.loads(record.to_json()), json.loads(again.to_json()), model.classes))
+    return outcome

@@ -1,0 +1,96 @@
+"""The reason for a verdict in one or two sentences, rendered from a reading's numbers."""
+
+import numpy as np
+
+from qnlp_core.explain.path import classify_step, direction, whole_words
+from qnlp_core.explain.reading import TextReading
+from qnlp_core.models.polarity import class_polarity
+
+MAX_QUOTED = 4  # words in a quotation; only so short a sentence is ever quoted whole
+_CARRIES = 0.6  # of the support in a chunk
+_OPPOSES = 0.2  # of the strongest chunk's attribution
+
+
+class _Reasoner:
+    def __init__(self, reading: TextReading) -> None:
+        self.reading, self.words = reading, reading.sentence.words
+        # Rounding keeps ties the same on every machine.
+        self.values = reading.word_attributions[:, reading.label].round(9)
+
+    def words_of(self, chunk: int) -> range:
+        chunks = self.reading.sentence.chunks
+        first = sum(len(earlier.words) for earlier in chunks[:chunk])
+        return range(first, first + len(chunks[chunk].words))
+
+    def _is_long_whole(self, run: range) -> bool:
+        return len(run) == len(self.words) and len(self.reading.sentence.text.split()) > MAX_QUOTED
+
+    def quote(self, run: range) -> str:
+        span = self.words[run[0]].start, self.words[run[-1]].end
+        parts = whole_words(self.reading.sentence.text, *span)
+        if self._is_long_whole(run):  # one long name, or one long amount
+            parts = [*parts[: min(MAX_QUOTED, len(parts)) - 1], "…"] if len(parts) > 1 else parts
+        return f"“{' '.join(parts)}”"
+
+    def telling(self, words: range, sign: int = 1) -> str:
+        """The shortest run of these words that holds most of their attribution of this sign.
+
+        Where the words that matter lie apart, the two strongest are quoted each by itself.
+        """
+        support = (sign * self.values).clip(0)
+        needed = _CARRIES * support[words].sum()
+        for size in range(1, min(MAX_QUOTED, len(words)) + 1):
+            runs = [words[at : at + size] for at in range(len(words) - size + 1)]
+            best = max(runs, key=lambda run: support[run].sum())
+            if support[best].sum() >= needed and (size == 1 or not self._is_long_whole(best)):
+                return self.quote(best)
+        apart = sorted(sorted(words, key=lambda at: -support[at])[:2])
+        return " with ".join(self.quote(range(at, at + 1)) for at in apart)
+
+    def origin(self, at: int) -> int:
+        """Down from a phrase, the shortest one whose arrow already points the same way."""
+        phrases = self.reading.phrases
+        while phrases[at].parts:
+            kind, source, _ = classify_step(phrases, at)
+            if kind not in ("keeps", "outweighs"):
+                break
+            at = source
+        return at
+
+    def news(self, chunk: int, sign: int) -> str:
+        """Why a chunk is good news (sign 1) or bad (-1), with the turn where there is one."""
+        phrases, words = self.reading.phrases, self.words_of(chunk)
+        tones = {1: "good news", -1: "bad news"}
+        roots = [at for at, p in enumerate(phrases) if p.words == words and direction(p) == sign]
+        if roots and phrases[at := self.origin(roots[0])].parts:
+            kind, source, actor = classify_step(phrases, at)
+            if kind == "reverses":
+                turned = phrases[self.origin(source)].words
+                short = len(turned) <= MAX_QUOTED
+                subject = self.quote(turned) if short else self.telling(turned, -1)
+                turner = self.telling(phrases[actor].words)
+                return f"{subject} is {tones[-sign]}, and {turner} reverses it"
+        return f"{self.telling(words)} is {tones[sign]}"
+
+
+def reason(reading: TextReading) -> str:
+    """The verdict, the shortest phrase that carries it, and any chunk that really opposes it."""
+    classes = reading.model.classes
+    verdict, polarity = classes[reading.label].capitalize(), class_polarity(classes)
+    sign = polarity[reading.label] if polarity else None
+    if sign == 0:
+        return f"{verdict}: nothing moved it far enough towards good or bad news."
+    chunks = reading.shares.values[:, reading.label].round(9)
+    best, worst = int(np.argmax(chunks)), int(np.argmin(chunks))
+    if chunks[best] <= 0 or reading.shares.baseline[reading.label] > 2 * chunks.clip(0).sum():
+        return f"{verdict}: the model starts there, and nothing moved it far enough to change that."
+    reasoner = _Reasoner(reading)
+    support = (
+        reasoner.news(best, sign)
+        if sign
+        else f"{reasoner.telling(reasoner.words_of(best))} counts most"
+    )
+    if chunks[worst] >= -_OPPOSES * chunks[best]:
+        return f"{verdict}: {support}."
+    against = reasoner.telling(reasoner.words_of(worst), -1)
+    return f"{verdict}: {support}. Against that stands {against}."
