@@ -87,7 +87,7 @@ def numbers(rng, _):
     (figure,) = [token.figure for token in reader.tokenise(text) if token.figure]
     assert math.isclose(figure.value, value * factor), text
     tokens = reader.tokenise(text := jumble(rng, FIGURE_PARTS, 16))
-    for start, end, _, figure, _ in tokens:
+    for start, end, _, figure, *_ in tokens:
         if figure:
             assert start <= figure.digits[0] < figure.digits[1] <= end, text
             assert figure.value is None or math.isfinite(figure.value), text
