@@ -42,7 +42,7 @@ def served(port: int, *options: str, **environment: str) -> Iterator[subprocess.
         command, env=os.environ | environment, stdout=subprocess.DEVNULL
     ) as server:
         try:
-            deadline = time.monotonic() + 60
+            deadline = time.monotonic() + 180
             while not _answers(port):
                 if server.poll() is not None or time.monotonic() > deadline:
                     raise RuntimeError("The dashboard did not start.")

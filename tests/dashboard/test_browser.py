@@ -1,46 +1,14 @@
-import os
 from urllib.parse import quote, urlparse
 
 import httpx
-import pytest
 from oidc_provider_mock import run_server_in_thread
 from playwright.sync_api import expect
 
-from benchmarks.browser import chromium, chromium_path, free_port, served
+from benchmarks.browser import free_port, served
 from qnlp_core.audit.log import AuditLog
 from qnlp_core.audit.report import report_html
+from tests.dashboard.steps import type_sentence
 from tests.samples import EXAMPLE, write_csv
-
-pytestmark = pytest.mark.skipif(
-    not chromium_path() and not os.environ.get("CI"), reason="Chromium is not installed"
-)
-expect.set_options(timeout=60_000)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as launched:
-        yield launched
-
-
-@pytest.fixture(scope="module")
-def address(tmp_path_factory):
-    with served(port := free_port(), QNLP_DATA_DIR=str(tmp_path_factory.mktemp("home"))):
-        yield f"http://127.0.0.1:{port}"
-
-
-@pytest.fixture
-def page(browser):
-    with browser.new_context() as context:
-        context.set_default_timeout(60_000)
-        yield context.new_page()
-
-
-def type_sentence(page, text):
-    box = page.get_by_label("Type a financial sentence")
-    box.fill(text)
-    box.press("Enter")
-    expect(page.locator(".qnlp-sentence")).to_have_text(text)
 
 
 def test_typing_a_sentence_paints_its_verdict_and_figures(page, address):

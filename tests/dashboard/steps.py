@@ -1,0 +1,29 @@
+"""What a visitor does in several browser tests."""
+
+from playwright.sync_api import expect
+
+
+def type_sentence(page, text):
+    box = page.get_by_label("Type a financial sentence")
+    box.fill(text)
+    box.press("Enter")
+    expect(page.locator(".qnlp-sentence")).to_have_text(text)
+
+
+def settled(page):
+    """Wait until the server has finished drawing the page."""
+    expect(page.locator(".stApp")).to_have_attribute("data-test-script-state", "notRunning")
+
+
+def choose(page, label, option):
+    """Pick from a drop-down list."""
+    page.get_by_role("combobox", name=label).click()
+    page.get_by_role("option", name=option).click()
+
+
+def click_first_row(page, key):
+    """Click the first row of the `clickable_table` with this key."""
+    grid = page.locator(f"[class*='st-key-{key}-']")
+    expect(grid.locator("td")).not_to_have_count(0)
+    settled(page)
+    grid.locator(".dvn-scroller").click(position={"x": 120, "y": 52}, delay=100)
