@@ -14,6 +14,7 @@ from qnlp_core.assets import RECIPES, WORDS
 from qnlp_core.language.rules import read_rules
 from qnlp_core.language.tokens import Tokeniser
 from qnlp_core.training.data import load_data
+from qnlp_core.training.grammar import grammar_text
 from qnlp_core.training.recipe import read_recipe
 
 LEAST_COUNT = 3
@@ -33,6 +34,8 @@ def main(data: Path) -> None:
     known = Tokeniser(read_rules().model_copy(update={"terms": []})).keys
     terms = {word for word in lower if word not in known and len(word) > 4}
     terms |= set((WORDS / "abbreviations.txt").read_text("utf-8").split())
+    grammars = " ".join(map(grammar_text, RECIPES.glob("*.grammar")))
+    terms |= {word for word in re.findall(r"\b[a-z]{3,}\b", grammars) if word not in known}
     frequent = [word for word in lower if len(word) > 3 and known.get(word, word) == word]
     for name, words in (("terms", sorted(terms)), ("frequent", frequent[:FREQUENT])):
         (WORDS / f"{name}.txt").write_text("\n".join(words) + "\n", "utf-8")

@@ -22,7 +22,7 @@ AWKWARD = [
 
 def made_up(count, seed=7):
     """Pairs of text and label."""
-    return list(Grammar(RECIPES / "counterfactuals.grammar", seed).sentences(count))
+    return [row[:2] for row in Grammar(RECIPES / "counterfactuals.grammar", seed).sentences(count)]
 
 
 TEXTS = [text for text, _ in made_up(200)]

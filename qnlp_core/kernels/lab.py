@@ -49,9 +49,8 @@ def made_up_data(count: int = 1500) -> pd.DataFrame:
     sentences = Grammar(RECIPES / COUNTERFACTUALS, seed=1).sentences(
         count, neutral_share=0, rule="event"
     )
-    return (
-        pd.DataFrame(sentences, columns=["text", "label"]).drop_duplicates("text").assign(split="")
-    )
+    rows = pd.DataFrame(sentences, columns=["text", "label", "about"])
+    return rows[["text", "label"]].drop_duplicates("text").assign(split="")
 
 
 def landscape(model: KernelModel, rows: pd.DataFrame) -> Landscape:

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate, pairwise
 
 from qnlp_core.language.parser import Parse
+from qnlp_core.language.roles import OPPOSED
 from qnlp_core.language.rules import BoundaryRules
 from qnlp_core.language.tokens import MARKS, URL
 from qnlp_core.language.words import Word
@@ -67,17 +68,20 @@ def _is_clause(run: Sequence[Word]) -> bool:
     return has_subject and not any(word.tag[0] == "W" for word in words[:verb])
 
 
-def clause_starts(words: Sequence[Word]) -> set[int]:
-    """Where in the text a clause follows another, from a sentence's words and punctuation.
+def clause_starts(words: Sequence[Word], scopes: Sequence[str]) -> set[int]:
+    """Where in the text a clause follows another, or a contrast opens or closes at a comma.
 
-    It goes by the tags alone, since no parse of a long list of clauses can be trusted.
+    `words` include the punctuation. It goes by their tags alone, since no parse of a long list of
+    clauses can be trusted.
     """
     edges = [at for at, word in enumerate(words) if word.key in _JOINERS]
     starts, after_clause = set(), False
     for first, last in pairwise([0, *edges, len(words)]):
         run = words[first:last]
         opening, is_clause = next((w for w in run if w.key not in MARKS), None), _is_clause(run)
-        if opening and (run[0].key == ";" or (after_clause and is_clause)):
+        turn = {scopes[first], scopes[max(first - 1, 0)]}
+        contrasts = len(turn) == 2 and not turn.isdisjoint(OPPOSED)
+        if opening and (run[0].key == ";" or contrasts or (after_clause and is_clause)):
             starts.add(opening.start)
         after_clause = after_clause or is_clause
     return starts

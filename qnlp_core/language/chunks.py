@@ -147,8 +147,9 @@ def cut(
 
     `about` says that the verdict is asked about a name, which a chunk's role then takes note of.
     """
-    scopes = dict(zip((word.start for word in words), word_scopes(words, rules), strict=True))
-    starts = clause_starts(words) if rules.cut_clauses else set()
+    in_scope = word_scopes(words, rules)
+    scopes = dict(zip((word.start for word in words), in_scope, strict=True))
+    starts = clause_starts(words, in_scope) if rules.cut_clauses else set()
     words, parse = _without_marks(words, parse)
     for span in chunk_spans(words, parse, rules, max_words, starts):
         steps: list[Step] = []

@@ -12,8 +12,16 @@ from qnlp_core.language.words import Word
 MAIN = "main"
 SCOPES = (MAIN, "concession", "contrast", "cause", "condition", "example")
 ELSEWHERE = ", not naming the company"
+OPPOSED = ("concession", "contrast")  # scopes whose news runs against the rest of the sentence
+_LEAD_IN = 3  # words between a comma and the opener of a scope, as in ", which was partly offset"
 # The order is part of the bundle format.
 ROLES = (*SCOPES, *(scope + ELSEWHERE for scope in SCOPES))
+
+
+def _opened(words: Sequence[Word], at: int, rules: BoundaryRules) -> str | None:
+    scope = next((name for name, keys in rules.scopes.items() if words[at].key in keys), None)
+    # What "more than offset" something is no concession, but the larger of the two.
+    return None if at and words[at - 1].key == "than" else scope
 
 
 def word_scopes(words: Sequence[Word], rules: BoundaryRules) -> list[str]:
@@ -22,14 +30,17 @@ def word_scopes(words: Sequence[Word], rules: BoundaryRules) -> list[str]:
     A scope runs to the end of the sentence or a semicolon, or until another opens. One that opens
     the sentence ends at the first comma.
     """
-    scopes, scope, leading = [], MAIN, False
+    scopes: list[str] = []
+    scope, leading, comma = MAIN, False, -_LEAD_IN - 2
     for at, word in enumerate(words):
         if word.key == ";" or (word.key == "," and leading):
             scope, leading = MAIN, False
-        for name, openers in rules.scopes.items():
-            if word.key in openers:
-                # What "more than offset" something is the larger of the two.
-                outweighs = at > 0 and words[at - 1].key == "than"
-                scope, leading = "contrast" if outweighs else name, leading or at == 0
+        if word.key == ",":
+            comma = at
+        if opened := _opened(words, at, rules):
+            if scope not in OPPOSED or opened in OPPOSED:
+                scope, leading = opened, leading or at == 0
+            if at - comma <= _LEAD_IN + 1:
+                scopes[comma:] = [scope] * (at - comma)
         scopes.append(scope)
     return scopes

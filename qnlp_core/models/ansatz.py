@@ -20,8 +20,9 @@ class Ansatz(nn.Module, ABC, Generic[Encoded]):
     """
 
     most_words: ClassVar[int] = MAX_WORDS  # in a chunk
-    # A row of `sizes["code"]` numbers for each key of the reader, if it looks words up that way.
-    # Training then derives the rows from word vectors, and stores them at half precision.
+    # Whether `table` is an embedding with a row for each of the reader's keys. Training then
+    # derives the rows from word vectors, and stores them at half precision.
+    has_table: ClassVar[bool] = False
     table: nn.Module | None
 
     def __init__(self, vocabulary: Sequence[str], **sizes: int) -> None:

@@ -43,6 +43,7 @@ class TreeAnsatz(Ansatz[EncodedTrees]):
     their relation, and on nothing else: all wider context arrives through the qubits.
     """
 
+    has_table = True
     table: nn.Module
 
     def __init__(

@@ -54,19 +54,37 @@ class Augmenter:
         first = self._random.randint(0, len(words) - size)
         return " ".join(words[:first] + words[first + size :])
 
-    def variations(self, texts: Sequence[str], count: int) -> Iterator[str]:
-        """Asking for more leaves the first ones, and so their labels, alone."""
+    def _vary(self, text: str, texts: Sequence[str]) -> str:
+        draw = self._random.random()
+        if draw < 0.45:
+            return self._substitute(text)
+        if draw < 0.6:
+            return self._span(text)
+        if draw < 0.75:
+            return self._substitute(self._span(text))
+        if draw < 0.92:
+            return self._substitute(self._without_span(text))
+        other = self._span(self._random.choice(texts))
+        return self._span(text) + self._random.choice(_JOINS) + other
+
+    def _vary_around(self, text: str, name: str, texts: Sequence[str]) -> str:
+        """The name stays, and the text may gain news of other companies."""
+        before, found, after = text.partition(name)
+        text = self._substitute(before) + found + self._substitute(after)
+        if self._random.random() < 0.5:
+            return text
+        first, second = self._random.sample([text, self._random.choice(texts)], 2)
+        return first + self._random.choice(_JOINS) + second
+
+    def variations(
+        self, texts: Sequence[str], about: Sequence[str], count: int
+    ) -> Iterator[tuple[str, str]]:
+        """Pairs of a text and the name that it is about, if its original is about one.
+
+        Asking for more leaves the first ones, and so their labels, alone.
+        """
         self._random.seed(0)
         for _ in range(count):
-            text, draw = self._random.choice(texts), self._random.random()
-            if draw < 0.45:
-                yield self._substitute(text)
-            elif draw < 0.6:
-                yield self._span(text)
-            elif draw < 0.75:
-                yield self._substitute(self._span(text))
-            elif draw < 0.92:
-                yield self._substitute(self._without_span(text))
-            else:
-                other = self._span(self._random.choice(texts))
-                yield self._span(text) + self._random.choice(_JOINS) + other
+            at = self._random.randrange(len(texts))
+            text, name = texts[at], about[at]
+            yield (self._vary_around(text, name, texts) if name else self._vary(text, texts)), name

@@ -22,7 +22,7 @@ _SPLITS = {"": "train", "training": "train", "val": "dev", "valid": "dev", "vali
 
 def signature(text: str) -> str:
     """Equal for two texts that differ only in case, spacing, punctuation or a link."""
-    return re.sub(r"https?://\S+|\W+", "", text.casefold())
+    return text_hash(re.sub(r"https?://\S+|\W+", "", text.casefold()))
 
 
 @dataclass(frozen=True)
@@ -111,6 +111,7 @@ def load_data(recipe: Recipe, folder: Path, classes: list[str] | None = None) ->
         *rows["text"][rows["split"] != "train"],
         *(() if behaviour is None else behaviour.text),
     ]
-    held_out = frozenset(map(signature, kept_out))
+    listed = shipped_or(folder, recipe.keep_out).read_text("utf-8") if recipe.keep_out else ""
+    held_out = frozenset([*map(signature, kept_out), *listed.split()])
     leaks = (rows["split"] == "train") & rows["text"].map(signature).isin(held_out)
     return Data(rows[~leaks], classes, behaviour, held_out)

@@ -1,5 +1,6 @@
 """A fine-tuned BERT-class encoder: the teacher in training, and a baseline. No model runs it."""
 
+import re
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
@@ -15,6 +16,13 @@ _BATCH = 48
 class Encoder(Pretrained):
     def __init__(self, source: str, classes: int, device: str = "cpu") -> None:
         super().__init__(source, "AutoModelForSequenceClassification", device, num_labels=classes)
+
+    def freeze(self, layers: int) -> None:
+        """Leave the lowest layers and all below them as they are, which spares their gradients."""
+        for name, weights in self.network.named_parameters():
+            number = re.search(r"\.layers?\.(\d+)\.", name)
+            below = int(number[1]) < layers if number else layers and "embeddings" in name
+            weights.requires_grad_(not below)
 
     def fit(
         self,

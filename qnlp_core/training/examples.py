@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import torch
 from torch import Tensor
@@ -18,7 +19,9 @@ from qnlp_core.training.data import Data, signature
 from qnlp_core.training.grammar import Grammar
 from qnlp_core.training.loop import Examples
 from qnlp_core.training.recipe import COUNTERFACTUALS, Recipe, shipped_or
-from qnlp_core.training.teacher import TeacherModel
+from qnlp_core.training.teacher import TeacherModel, teacher_texts
+from qnlp_core.training.phrases import phrase_heights
+from qnlp_core.models.polarity import class_polarity
 
 _BLOCK = 2000
 _REHEARSED, _OWN_SHARE = 2000, 0.05
@@ -27,9 +30,9 @@ _LEAST = 0.002  # about what a confident teacher leaves to another class
 
 def read_rows(reader: Reader, rows: pd.DataFrame, progress: Progress) -> pd.DataFrame:
     """The rows that hold a sentence, with it in a new column."""
-    texts, read = list(rows["text"]), []
+    texts, names, read = list(rows["text"]), [name or None for name in rows["about"]], []
     for first in range(0, len(texts), _BLOCK):
-        read += reader.read_all(texts[first : first + _BLOCK])
+        read += reader.read_all(texts[first : first + _BLOCK], names[first : first + _BLOCK])
         progress("Parsing", len(read), len(texts))
     usable = [isinstance(sentence, Sentence) for sentence in read]
     return rows.assign(sentence=pd.Series(read, rows.index, dtype=object)).loc[usable]
@@ -40,26 +43,29 @@ def _made_up(
 ) -> Iterator[pd.DataFrame]:
     for settings in recipe.counterfactuals:
         grammar = Grammar(shipped_or(Path(), settings.grammar), seed=0)
-        frame = pd.DataFrame(grammar.sentences(settings.sentences), columns=["text", "label"])
+        frame = pd.DataFrame(grammar.sentences(settings.sentences), columns=["text", "label", "about"])
         yield frame.assign(rate=settings.rate, teacher_share=0.0)
     if teacher and recipe.teacher:
         train = data.split("train")
         common = sorted(set(words) - set(reader.rules.rare))
         augmenter = Augmenter(reader.rules, common, teacher.meanings(common))
         for at, source in enumerate(recipe.data):
-            real = list(train["text"][train["source"] == at])
-            texts = [*augmenter.variations(real, source.variations), *teacher.written(at)]
-            frame = pd.DataFrame({"text": texts, "label": data.classes[0]}, dtype=object)
+            own = train[train["source"] == at]
+            real = own[own["trusted"]] if source.labels else own
+            made = [
+                *augmenter.variations(list(real["text"]), list(real["about"]), source.variations),
+                *((text, "") for text in teacher.written(at)),
+            ]
+            frame = pd.DataFrame(made, columns=["text", "about"], dtype=object).assign(label="")
             yield frame.assign(rate=recipe.teacher.variation_rate, teacher_share=1.0)
 
 
 def _targets(rows: pd.DataFrame, classes: list[str], teacher: TeacherModel | None) -> Tensor:
-    labels = torch.tensor([classes.index(label) for label in rows["label"]])
-    targets = torch.nn.functional.one_hot(labels, len(classes)).float()
+    targets = torch.tensor(rows["label"].to_numpy()[:, None] == np.array(classes)).float()
     if teacher:
         share = torch.tensor(rows["teacher_share"].to_numpy(float), dtype=torch.float32)
         taught = share > 0
-        soft = teacher.logits(list(rows["text"][taught.numpy()])).softmax(1)
+        soft = teacher.logits(teacher_texts(rows[taught.numpy()])).softmax(1)
         targets[taught] = targets[taught].lerp(soft, share[taught, None])
     return targets
 
@@ -79,19 +85,25 @@ def gather_examples(
     shares = [
         s.teacher_share if ok else 1.0 for s, ok in zip(sources, real["trusted"], strict=True)
     ]
-    frames = [real.assign(rate=[source.rate for source in sources], teacher_share=shares)]
+    unlabelled = recipe.teacher.unlabelled_rate if recipe.teacher else 0.0
+    repeats = np.where(real["label"] == "", unlabelled, [source.rate for source in sources])
+    frames = [real.assign(rate=repeats, teacher_share=shares)]
     for frame in _made_up(recipe, data, reader, teacher, words):
         frames.append(frame[~frame["text"].map(signature).isin(data.held_out)])
     rows = read_rows(reader, pd.concat(frames, ignore_index=True), progress)
     if rows.empty:
         raise FileError("No training row holds a sentence.")
     targets = _targets(rows, data.classes, teacher)
+    sentences, heights = list(rows["sentence"]), None
+    signs = class_polarity(data.classes)
+    if teacher and signs and recipe.teacher and (share := recipe.teacher.phrase_share):
+        heights = phrase_heights(sentences, targets, teacher, targets.new_tensor(signs), share)
     if recipe.teacher:  # softened, the unlikely classes' odds teach too; calibration undoes it
         targets = (targets.clamp_min(_LEAST).log() / recipe.teacher.temperature).softmax(1)
     rates = torch.tensor(rows["rate"].to_numpy(float), dtype=torch.float32)
     frequency = (rates @ targets / rates.sum()).clamp_min(1e-3)
     weights = frequency**-recipe.schedule.balance
-    return Examples(list(rows["sentence"]), targets * weights / (weights @ frequency), rates)
+    return Examples(sentences, targets * weights / (weights @ frequency), rates, heights)
 
 
 def with_rehearsal(examples: Examples, start: ChunkModel, data: Data) -> Examples:
@@ -101,7 +113,7 @@ def with_rehearsal(examples: Examples, start: ChunkModel, data: Data) -> Example
     """
     made_up = Grammar(RECIPES / COUNTERFACTUALS, seed=2).sentences(_REHEARSED, neutral_share=0.4)
     rows = pd.DataFrame(
-        {"text": [text for text, _ in made_up if signature(text) not in data.held_out]}
+        {"text": [text for text, *_ in made_up if signature(text) not in data.held_out], "about": ""}
     )
     sentences = list(read_rows(start.reader, rows, quiet)["sentence"])
     answers = start.head(start.head_input(sentences)).softmax(1).float()

@@ -59,7 +59,10 @@ class Grammar:
 
         return _SLOT.sub(fill, choice.removeprefix("- ")), sign
 
-    def _with_values(self, text: str) -> str:
+    def _name(self) -> str:
+        return "".join(self._random.choices(_SYLLABLES, k=3)).title()
+
+    def _with_values(self, text: str, about: str) -> str:
         draw = self._random
         low = round(draw.uniform(0.5, 40), 1)
         high, money = round(low * draw.uniform(1.2, 2.4), 1), draw.choice(_MONEY)
@@ -67,22 +70,26 @@ class Grammar:
             "pct": f"{draw.randint(2, 60)}{draw.choice(('%', ' percent', ' pct'))}",
             "n": str(draw.randint(32, 900)),
             "day": str(draw.randint(1, 28)),
-            "year": str(draw.randint(2001, 2026)),
-            "name": "".join(draw.choices(_SYLLABLES, k=3)).title(),
+            "year": str(year := draw.randint(2001, 2026)),
+            "next_year": str(year + 1),
+            "name": self._name(),
+            "about": about,
         }
         for name, value in (("hi", high), ("lo", low)):
             values[name] = money.format(value)
             values |= {f"minus_{name}": money.format(-value), f"{name}_pct": f"{value}%"}
             values[f"{name}_bare"] = str(value)
+            values[f"{name}_range"] = f"{values[name]} to {money.format(round(1.1 * value, 2))}"
         text = re.sub(r"<(\w+)>", lambda slot: values[slot[1]], text).replace("_", " ")
         return f"{text[0].upper()}{text[1:]}."
 
     def sentences(
         self, count: int, neutral_share: float = 0.22, rule: str = "signed"
-    ) -> Iterator[tuple[str, str]]:
-        """Pairs of text and label."""
+    ) -> Iterator[tuple[str, str, str]]:
+        """Each text with its label, and the name that the label is about if there is one."""
         for _ in range(count):
             neutral = self._random.random() < neutral_share
             text, sign = self._expand("neutral" if neutral else rule)
             label = "neutral" if neutral else "positive" if sign > 0 else "negative"
-            yield self._with_values(text), label
+            about = self._name() if "<about>" in text else ""
+            yield self._with_values(text, about), label, about

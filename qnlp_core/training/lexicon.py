@@ -59,6 +59,9 @@ class Lexicon(nn.Module):
             self.project = nn.Sequential(
                 nn.Linear(features.shape[1], _HIDDEN), nn.GELU(), nn.Linear(_HIDDEN, code)
             )
+            if start.any():  # the starting rows already hold what the features say
+                for weights in self.project[-1].parameters():
+                    nn.init.zeros_(weights)
 
     def forward(self, rows: Tensor) -> Tensor:
         own = self.single(self.own[rows])

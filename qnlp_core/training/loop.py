@@ -15,9 +15,12 @@ from qnlp_core.files.atomic import write_bytes
 from qnlp_core.language.chunks import Sentence
 from qnlp_core.models.head import HeadInput
 from qnlp_core.models.network import Batch, Network
+from qnlp_core.circuits.tree_simulator import Indices, Trace
+from qnlp_core.training.phrases import Heights
 from qnlp_core.training.recipe import Schedule
 
 _HINT = 0.2
+_WORD_SHARE = 0.5  # of the phrase weight, for single words
 _FULL_POLARITY = 3.0  # a lead of good over bad that puts a chunk three quarters of the way up
 
 
@@ -26,6 +29,7 @@ class Examples:
     sentences: Sequence[Sentence]
     targets: Tensor  # (rows, classes): each row's class probabilities, times the row's weight
     rates: Tensor  # (rows,): how often a row comes up in an epoch, on average
+    heights: Sequence[Heights] | None = None
 
 
 def _polarity_loss(
@@ -45,6 +49,38 @@ def _polarity_loss(
         wanted = (shares @ polarity / _FULL_POLARITY).tanh()
         loss = loss + ((heights - wanted).square() * head_input.present).sum(1).mean()
     return loss
+
+
+def _phrase_loss(trace: Trace, heights: Sequence[Heights]) -> Tensor:
+    """The mean squared error of z, over the words and over the steps that have a target."""
+    words, steps = (
+        trace.words.new_tensor(np.concatenate(part)) for part in zip(*heights, strict=True)
+    )
+    known = ~steps.isnan()
+    errors = (trace.steps[known, 2] - steps[known]).square()
+    word_errors = (trace.words[:, 2] - words).square()
+    return errors.sum() / max(1, len(errors)) + _WORD_SHARE * word_errors.mean()
+
+
+def _loss(
+    network: Network,
+    examples: Examples,
+    rows: Indices,
+    schedule: Schedule,
+    polarity: Tensor | None,
+) -> Tensor:
+    batch = network.encode([examples.sentences[row] for row in rows])
+    trace = network.ansatz.trace(batch.encoded) if examples.heights else None
+    head_input = batch.layout.head_input(trace.roots) if trace else network.head_input(batch)
+    targets = examples.targets[rows].to(head_input.bloch.device)
+    loss = nn.functional.cross_entropy(network.head(head_input) * schedule.sharpen, targets)
+    if trace and examples.heights:
+        heights = [examples.heights[row] for row in rows]
+        loss = loss + schedule.phrase_weight * _phrase_loss(trace, heights)
+    if polarity is not None and schedule.polarity_weight:
+        pull = _polarity_loss(network, head_input, targets, polarity.to(targets.device))
+        loss = loss + schedule.polarity_weight * pull
+    return loss + schedule.pair_penalty * network.head.interaction(head_input)
 
 
 def _save(
@@ -81,7 +117,6 @@ def fit(
     progress: Callable[[int, float], None],
 ) -> None:
     """Train in place. `polarity` gives each class +1, 0 or -1, if they have a direction."""
-    device = next(network.parameters()).device
     weights = list(network.parameters())
     groups = [{"params": part.parameters()} for part in (network.ansatz, network.head)]
     optimiser = torch.optim.AdamW(groups, weight_decay=schedule.weight_decay, fused=True)
@@ -101,14 +136,7 @@ def fit(
             rate = min(0.02 + done / 0.03, 1) * (1 + math.cos(math.pi * done)) / 2
             for group, factor in zip(optimiser.param_groups, (1, schedule.head_rate), strict=True):
                 group["lr"] = schedule.learning_rate * rate * factor
-            rows = order[first : first + schedule.batch]
-            batch: Batch = network.encode([examples.sentences[row] for row in rows])
-            head_input, targets = network.head_input(batch), examples.targets[rows].to(device)
-            loss = nn.functional.cross_entropy(network.head(head_input) * schedule.sharpen, targets)
-            if polarity is not None and schedule.polarity_weight:
-                pull = _polarity_loss(network, head_input, targets, polarity.to(device))
-                loss = loss + schedule.polarity_weight * pull
-            loss = loss + schedule.pair_penalty * network.head.interaction(head_input)
+            loss = _loss(network, examples, order[first : first + schedule.batch], schedule, polarity)
             if not loss.isfinite():
                 raise OptionError("Training diverged. Try a lower learning_rate.")
             optimiser.zero_grad()

@@ -92,6 +92,9 @@ def train_parser(
     spacy.util.fix_random_seed(0)
     output.mkdir(parents=True, exist_ok=True)
     pipeline = spacy.load(start_from) if start_from else _blank()
+    if start_from:  # a trained tagger cannot take a new tag
+        tags = set(pipeline.pipe_labels["tagger"])
+        parsed = [(tokens, parse) for tokens, parse in parsed if tags.issuperset(parse.tags)]
     examples = [
         Example(key_doc(pipeline.vocab, tokens), key_doc(pipeline.vocab, tokens, parse))
         for tokens, parse in parsed

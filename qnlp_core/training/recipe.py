@@ -11,7 +11,6 @@ from qnlp_core.errors import FileError, OptionError, first_problem
 from qnlp_core.frozen import Frozen
 from qnlp_core.language.chunks import MAX_WORDS
 
-MAX_IQP_WORDS = 5
 COUNTERFACTUALS = "counterfactuals.grammar"
 
 
@@ -44,6 +43,7 @@ class Schedule(Frozen):
     balance: float = Field(default=0.5, ge=0, le=1)
     sharpen: float = Field(default=1.0, gt=0)
     polarity_weight: float = Field(default=0.2, ge=0)
+    phrase_weight: float = Field(default=3.0, ge=0)
     pair_penalty: float = Field(default=0.05, ge=0)
     keep_best: bool = True
     seed: int = Field(default=0, ge=0)
@@ -55,6 +55,7 @@ class Stage(Frozen):
     files: dict[str, float]
     epochs: int
     learning_rate: float
+    frozen_layers: int = Field(default=0, ge=0)
 
 
 class Teacher(Frozen):
@@ -64,6 +65,8 @@ class Teacher(Frozen):
     stages: list[Stage]
     temperature: float = Field(default=1.0, ge=1)
     variation_rate: float = 0.5
+    unlabelled_rate: float = 0.5
+    phrase_share: float = Field(default=0.0, ge=0, le=1)
 
 
 class Counterfactuals(Frozen):
@@ -78,7 +81,8 @@ class Recipe(Frozen):
     terms: str = "Those of the data that it was trained on."
     data: list[Source] = Field(min_length=1)
     ansatz: str = "weighted-tree"
-    head: str = "pairs"
+    head: str = "additive"
+    sizes: dict[str, int] = {}
     max_words: int = Field(default=14, ge=1, le=MAX_WORDS)
     cut_below: float | None = None
     parser: str = "open"
@@ -88,14 +92,13 @@ class Recipe(Frozen):
     calibration: Literal["temperature", "thresholds"] = "temperature"
     review_share: float = Field(default=0.1, ge=0, le=1)
     behaviour: list[str] = []
+    keep_out: str | None = None
     schedule: Schedule = Schedule()
     teacher: Teacher | None = None
     counterfactuals: list[Counterfactuals] = []
 
     @model_validator(mode="after")
     def _is_consistent(self) -> Self:
-        if self.ansatz == "iqp" and self.max_words > MAX_IQP_WORDS:
-            raise ValueError(f"the iqp ansatz takes max_words of at most {MAX_IQP_WORDS}")
         stages = self.teacher.stages if self.teacher else []
         if unlisted := {f for stage in stages for f in stage.files} - {s.file for s in self.data}:
             raise ValueError(f"the teacher's file {min(unlisted)} is not under [[data]]")

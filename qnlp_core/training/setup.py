@@ -76,6 +76,8 @@ def prepare(
     for part, name, known in (("ansatz", recipe.ansatz, ANSATZE), ("head", recipe.head, HEADS)):
         if name not in known:
             raise OptionError(f"There is no {part} {name!r}. Choose from: {', '.join(known)}.")
+    if recipe.max_words > (most := ANSATZE[recipe.ansatz].most_words):
+        raise OptionError(f"The {recipe.ansatz} ansatz takes max_words of at most {most}.")
     start = load_chunk_model(recipe.start_from) if recipe.start_from else None
     if start:
         recipe = recipe.model_copy(
@@ -89,5 +91,6 @@ def prepare(
     if start and start.classes == data.classes:
         examples = with_rehearsal(examples, start, data)
     dev = data.split("dev")
+    dev = dev.loc[[not recipe.data[source].report_only for source in dev["source"]]]
     dev = read_rows(reader, data.split("train") if dev.empty else dev, quiet)
     return TrainingSetup(recipe, data, reader, examples, dev, words, teacher, start)

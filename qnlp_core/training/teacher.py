@@ -60,7 +60,7 @@ class TeacherModel:
         self._folders, source = [], self._settings.encoder
         for stage in self._settings.stages:
             rows = self._rows(stage)
-            source = digest(source, stage.epochs, stage.learning_rate, *map(list, rows.T.values))
+            source = digest(source, stage.model_dump(exclude={"files"}), *map(list, rows.T.values))
             self._folders.append(work / f"teacher-{source}")
 
     def _rows(self, stage: Stage) -> pd.DataFrame:
@@ -85,6 +85,7 @@ class TeacherModel:
                 encoder, rows = Encoder(source, len(classes), self._device), self._rows(stage)
                 labels = [classes.index(label) for label in rows["label"]]
                 progress = partial(self._progress, "Fine-tuning the teacher")
+                encoder.freeze(stage.frozen_layers)
                 encoder.fit(list(rows["text"]), labels, stage.epochs, stage.learning_rate, progress)
                 with replacing(folder) as draft:
                     encoder.save(draft)

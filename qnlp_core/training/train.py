@@ -1,6 +1,7 @@
 """From a recipe to a bundle."""
 
 from collections import Counter
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +15,8 @@ from qnlp_core.models.card import Card, Credit
 from qnlp_core.models.chunk_model import ChunkModel, Settings, save_chunk_model
 from qnlp_core.models.network import ANSATZE, HEADS, Network
 from qnlp_core.models.polarity import class_polarity
-from qnlp_core.models.tree_ansatz import TreeAnsatz
+from qnlp_core.language.chunks import Sentence
+from qnlp_core.language.tokens import ABOUT, NAME
 from qnlp_core.progress import Progress, quiet
 from qnlp_core.training.calibrate import ENOUGH_ROWS, LEAST_BAR, calibrate
 from qnlp_core.training.describe import describe
@@ -25,35 +27,47 @@ from qnlp_core.training.setup import TrainingSetup, prepare
 from qnlp_core.training.teacher import digest
 
 
+def entry_counts(kind: type[Ansatz[Any]], sentences: Iterable[Sentence]) -> Counter[str]:
+    return Counter(e for s in sentences for chunk in s.chunks for e in kind.entries(chunk))
+
+
+def _vocabulary(setup: TrainingSetup, kind: type[Ansatz[Any]], counts: Counter[str]) -> list[str]:
+    if not kind.has_table:
+        wanted = sorted(counts)
+    else:  # with no teacher to speak for them, rare words stay unknown
+        least, listed = 0 if setup.teacher else 1 if setup.start else 2, setup.reader.rewrite.labels
+        wanted = [key for key in setup.words if counts[key] >= least or key in listed]
+    # A model may be asked about a name only if it has learned what that means.
+    wanted = [key for key in wanted if key != ABOUT or counts[key]]
+    return list(dict.fromkeys([*(setup.start.ansatz.vocabulary if setup.start else ()), *wanted]))
+
+
+def _inherit(network: Network, start: ChunkModel, with_head: bool) -> None:
+    """Take over the starting model's weights. A new word starts as the name that it was read as."""
+    known = start.network.state_dict()
+    with torch.no_grad():
+        for name, value in network.state_dict().items():
+            if name.startswith("ansatz.table."):
+                value[:] = known[name][start.ansatz.index[NAME]]
+            if name.startswith("ansatz") or with_head:
+                value.view(-1)[: known[name].numel()] = known[name].ravel()
+
+
 def build_network(setup: TrainingSetup, kind: type[Ansatz[Any]] | None = None) -> Network:
     """The untrained network, or the starting model's with room for new words."""
     recipe, start, classes = setup.recipe, setup.start, setup.data.classes
     torch.manual_seed(recipe.schedule.seed)
     kind = kind or ANSATZE[recipe.ansatz]
-    chunks = (chunk for sentence in setup.examples.sentences for chunk in sentence.chunks)
-    counts = Counter(entry for chunk in chunks for entry in kind.entries(chunk))
-    old = start.ansatz.vocabulary if start else []
-    if not issubclass(kind, TreeAnsatz):
-        wanted = sorted(counts)
-    elif setup.teacher:
-        wanted = setup.words
-    else:  # with no teacher to speak for them, rare words stay unknown
-        wanted = [
-            key for key in setup.words if counts[key] > 1 or key in setup.reader.rewrite.labels
-        ]
-    vocabulary = list(dict.fromkeys([*old, *wanted]))
-    network = Network(kind(vocabulary), HEADS[recipe.head](classes))
-    table = torch.zeros(len(vocabulary), network.ansatz.sizes.get("code", 0))
+    counts = entry_counts(kind, setup.examples.sentences)
+    ansatz = kind(_vocabulary(setup, kind, counts), **(start.ansatz.sizes if start else recipe.sizes))
+    network = Network(ansatz, HEADS[recipe.head](classes, **(start.head.sizes if start else {})))
     if start:
-        with torch.no_grad():
-            for name, value in network.state_dict().items():
-                if name.startswith("ansatz") or start.classes == classes:
-                    known = start.network.state_dict()[name]
-                    (table if ".table." in name else value)[: len(known)] = known
-    if isinstance(network.ansatz, TreeAnsatz):
-        features = setup.teacher.features(vocabulary) if setup.teacher else None
+        _inherit(network, start, with_head=start.classes == classes)
+    if ansatz.table is not None:
+        rows = next(ansatz.table.parameters()).detach() * bool(start)
+        features = setup.teacher.features(ansatz.vocabulary) if setup.teacher else None
         labels, dropout = setup.reader.rewrite.labels, recipe.schedule.dropout
-        network.ansatz.table = Lexicon(vocabulary, labels, counts, features, table, dropout)
+        ansatz.table = Lexicon(ansatz.vocabulary, labels, counts, features, rows, dropout)
     if not start or start.classes != classes:
         with torch.no_grad():
             head_input = network.head_input(network.encode(setup.examples.sentences[:5000]))
@@ -103,7 +117,8 @@ def fit_calibration(setup: TrainingSetup, network: Network) -> Calibration:
     with torch.no_grad():
         raw = network.cpu().eval()(network.encode(list(setup.dev["sentence"])))
     if len(raw) >= ENOUGH_ROWS:
-        main = torch.tensor((setup.dev["source"] == setup.dev["source"].min()).to_numpy())
+        chosen = [at for at, source in enumerate(setup.recipe.data) if source.calibrates]
+        main = torch.tensor(setup.dev["source"].isin(chosen or [setup.dev["source"].min()]).to_numpy())
         return calibrate(setup.recipe, raw, setup.dev_labels, main)
     if setup.start and setup.start.classes == setup.data.classes:
         return setup.start.calibration
@@ -113,7 +128,7 @@ def fit_calibration(setup: TrainingSetup, network: Network) -> Calibration:
 def _card(setup: TrainingSetup) -> Card:
     recipe, start = setup.recipe, setup.start
     credits = [
-        Credit(data=Path(s.file).name, credit=s.credit, licence=s.licence) for s in recipe.data
+        Credit(data=Path(s.file).name, credit=s.credit, licence=s.licence) for s in recipe.data if not s.report_only
     ]
     terms = recipe.terms
     if start:
@@ -131,7 +146,7 @@ def _card(setup: TrainingSetup) -> Card:
 def save(setup: TrainingSetup, network: Network, output: Path) -> ChunkModel:
     """Bake, calibrate, write the bundle, and describe it on its card."""
     recipe = setup.recipe
-    if isinstance(network.ansatz, TreeAnsatz) and isinstance(network.ansatz.table, Lexicon):
+    if isinstance(network.ansatz.table, Lexicon):
         network.ansatz.table = network.ansatz.table.baked()
     calibration = fit_calibration(setup, network)
     settings = Settings(
@@ -140,6 +155,8 @@ def save(setup: TrainingSetup, network: Network, output: Path) -> ChunkModel:
         max_words=setup.reader.max_words,
         calibration=calibration,
         vocabulary=network.ansatz.vocabulary,
+        ansatz_sizes=network.ansatz.sizes,
+        head_sizes=network.head.sizes,
     )
     save_chunk_model(output, network, setup.reader, settings, setup.data.classes, _card(setup))
     model = ChunkModel(open_bundle(output))

@@ -100,7 +100,7 @@ def test_a_damaged_bundle_is_refused_by_name(tmp_path, name, change, message):
 
 @pytest.mark.parametrize("name", ["default", "open"])
 def test_news_in_varied_wording(name):
-    cases = pd.read_csv(RECIPES / "wording.csv")
+    cases = pd.read_csv(ROOT / "tests/cases/wording.csv")
     right = qnlp_core.load(name).predict(cases["text"])["predicted"] == cases["label"]
     assert right.groupby(cases["label"]).mean().min() >= 0.85
 
