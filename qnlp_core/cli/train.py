@@ -42,4 +42,8 @@ def train(
             f"{score.data} {score.split}: accuracy {score.accuracy:.3f}, macro-F1 "
             f"{score.macro_f1:.3f} on {score.rows} rows"
         )
+    if compared := model.card.compared:
+        show(f"{len(model.card.changed)} of {compared:,} unrelated verdicts changed.")
+        for change in model.card.changed:
+            show(f"  {change.label} -> {change.predicted}: {change.text}")
     tell(f"Wrote {output}. Use it with --model.")

@@ -70,5 +70,7 @@ class Card(Frozen):
     baselines: dict[str, list[SplitScore]] = {}
     behaviour: dict[str, float] = {}  # accuracy by kind, on a development set
     failures: list[Failure] = []
+    changed: list[Failure] = []  # by fine-tuning; `label` is the starting model's verdict
+    compared: int = 0  # the unrelated sentences among which those were found
     axes: dict[str, Axis] = {}
     profile: Profile | None = None

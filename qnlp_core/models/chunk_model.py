@@ -3,10 +3,11 @@
 import shutil
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Self
 
 import numpy as np
 import torch
-from pydantic import Field
+from pydantic import Field, model_validator
 from safetensors.torch import load_file, save
 from torch import Tensor
 
@@ -23,8 +24,10 @@ from qnlp_core.models.bundle import PARSER, RULES, SETTINGS, WEIGHTS, Bundle, wr
 from qnlp_core.models.calibration import Calibration
 from qnlp_core.models.card import Card
 from qnlp_core.models.classifier import Classifier, Names, find_doubts, takes_no_name
+from qnlp_core.models.familiarity import Familiarity
 from qnlp_core.models.head import HeadInput
 from qnlp_core.models.network import ANSATZE, HEADS, Network
+from qnlp_core.models.polarity import is_neutral
 from qnlp_core.models.results import Verdict
 
 FAMILY = "chunks"
@@ -40,6 +43,13 @@ class Settings(Frozen):
     # A bundle of 0.1.0 has neither, and its sizes are the constructors' defaults.
     ansatz_sizes: dict[str, int] = {}
     head_sizes: dict[str, int] = {}
+    familiarity: Familiarity | None = None
+
+    @model_validator(mode="after")
+    def _has_a_rarity_for_each_word(self) -> Self:
+        if self.familiarity and len(self.familiarity.rarities) != len(self.vocabulary):
+            raise ValueError("the rarities are of another vocabulary")
+        return self
 
     def untrained(self, classes: Sequence[str]) -> Network:
         ansatz = ANSATZE[self.ansatz](self.vocabulary, **self.ansatz_sizes)
@@ -101,6 +111,8 @@ class ChunkModel(Classifier):
         words = sum(len(word.unknown) or 1 for word in sentence.words)
         unknown = len(self.unknown_in(sentence))
         doubts = find_doubts(probabilities[at], self.calibration.review_below, words, unknown)
+        if (familiarity := self.settings.familiarity) and 2 * unknown <= words:
+            doubts += familiarity.doubts(sentence, self.ansatz.index, is_neutral(self.classes[at]))
         return Verdict(self.classes[at], probabilities, doubts, words, unknown)
 
     def unknown_in(self, sentence: Sentence) -> list[str]:

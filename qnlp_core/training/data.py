@@ -16,7 +16,7 @@ from qnlp_core.training.recipe import Recipe, Source, shipped_or
 MAX_CLASSES = 10
 DEV_SHARE = 0.15
 CORPUS = ".txt.gz"
-_ROWS_FOR_TWO_CLASSES = 300  # this many rows of just two classes mean that no third is wanted
+MANY_ROWS = 300  # from here on a file is a task of its own, and no longer a few corrections
 _SPLITS = {"": "train", "training": "train", "val": "dev", "valid": "dev", "validation": "dev"}
 
 
@@ -35,6 +35,7 @@ class Data:
     classes: list[str]
     behaviour: pd.DataFrame | None
     held_out: frozenset[str]  # the signatures of every text that must not be trained on
+    few: bool = False  # too few rows to retrain the starting model on, so they only teach it words
 
     def split(self, name: str) -> pd.DataFrame:
         return self.rows[self.rows["split"] == name]
@@ -89,8 +90,9 @@ def load_data(recipe: Recipe, folder: Path, classes: list[str] | None = None) ->
     rows = pd.concat(frames, ignore_index=True)
     train = rows[(rows["split"] == "train") & (rows["label"] != "")]
     found = sorted(set(train["label"]))
-    two_on_purpose = len(found) == 2 and len(train) >= _ROWS_FOR_TWO_CLASSES
-    if classes is None or not set(found) <= set(classes) or two_on_purpose:
+    fits = classes is not None and set(found) <= set(classes)
+    few = fits and len(train) < MANY_ROWS
+    if classes is None or not fits or (len(found) == 2 and not few):
         classes = found
     if not 2 <= len(classes) <= MAX_CLASSES or not found:
         raise FileError(
@@ -102,7 +104,7 @@ def load_data(recipe: Recipe, folder: Path, classes: list[str] | None = None) ->
         raise FileError(
             f"The label {unseen[0]!r} is in the dev or test rows, but in no training row."
         )
-    if not (rows["split"] == "dev").any():
+    if not few and not (rows["split"] == "dev").any():
         chosen = train.groupby("label").sample(frac=DEV_SHARE, random_state=recipe.schedule.seed)
         rows.loc[chosen.index, "split"] = "dev"
     cases = [read_labelled(Table(shipped_or(folder, name))) for name in recipe.behaviour]
@@ -114,4 +116,4 @@ def load_data(recipe: Recipe, folder: Path, classes: list[str] | None = None) ->
     listed = shipped_or(folder, recipe.keep_out).read_text("utf-8") if recipe.keep_out else ""
     held_out = frozenset([*map(signature, kept_out), *listed.split()])
     leaks = (rows["split"] == "train") & rows["text"].map(signature).isin(held_out)
-    return Data(rows[~leaks], classes, behaviour, held_out)
+    return Data(rows[~leaks], classes, behaviour, held_out, few)

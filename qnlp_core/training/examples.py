@@ -8,23 +8,20 @@ import pandas as pd
 import torch
 from torch import Tensor
 
-from qnlp_core.assets import RECIPES
 from qnlp_core.errors import FileError
 from qnlp_core.language.chunks import Sentence
 from qnlp_core.language.reader import Reader
-from qnlp_core.models.chunk_model import ChunkModel
-from qnlp_core.progress import Progress, quiet
+from qnlp_core.models.polarity import class_polarity
+from qnlp_core.progress import Progress
 from qnlp_core.training.augment import Augmenter
 from qnlp_core.training.data import Data, signature
 from qnlp_core.training.grammar import Grammar
 from qnlp_core.training.loop import Examples
-from qnlp_core.training.recipe import COUNTERFACTUALS, Recipe, shipped_or
-from qnlp_core.training.teacher import TeacherModel, teacher_texts
 from qnlp_core.training.phrases import phrase_heights
-from qnlp_core.models.polarity import class_polarity
+from qnlp_core.training.recipe import Recipe, shipped_or
+from qnlp_core.training.teacher import TeacherModel, teacher_texts
 
 _BLOCK = 2000
-_REHEARSED, _OWN_SHARE = 2000, 0.05
 _LEAST = 0.002  # about what a confident teacher leaves to another class
 
 
@@ -43,7 +40,9 @@ def _made_up(
 ) -> Iterator[pd.DataFrame]:
     for settings in recipe.counterfactuals:
         grammar = Grammar(shipped_or(Path(), settings.grammar), seed=0)
-        frame = pd.DataFrame(grammar.sentences(settings.sentences), columns=["text", "label", "about"])
+        frame = pd.DataFrame(
+            grammar.sentences(settings.sentences), columns=["text", "label", "about"]
+        )
         yield frame.assign(rate=settings.rate, teacher_share=0.0)
     if teacher and recipe.teacher:
         train = data.split("train")
@@ -91,6 +90,7 @@ def gather_examples(
     for frame in _made_up(recipe, data, reader, teacher, words):
         frames.append(frame[~frame["text"].map(signature).isin(data.held_out)])
     rows = read_rows(reader, pd.concat(frames, ignore_index=True), progress)
+    real_rows = int((rows.index < len(real)).sum())
     if rows.empty:
         raise FileError("No training row holds a sentence.")
     targets = _targets(rows, data.classes, teacher)
@@ -103,23 +103,4 @@ def gather_examples(
     rates = torch.tensor(rows["rate"].to_numpy(float), dtype=torch.float32)
     frequency = (rates @ targets / rates.sum()).clamp_min(1e-3)
     weights = frequency**-recipe.schedule.balance
-    return Examples(sentences, targets * weights / (weights @ frequency), rates, heights)
-
-
-def with_rehearsal(examples: Examples, start: ChunkModel, data: Data) -> Examples:
-    """Add made-up sentences under the starting model's own answers.
-
-    Without them, a few overrides of one class would teach it to give that class to everything.
-    """
-    made_up = Grammar(RECIPES / COUNTERFACTUALS, seed=2).sentences(_REHEARSED, neutral_share=0.4)
-    rows = pd.DataFrame(
-        {"text": [text for text, *_ in made_up if signature(text) not in data.held_out], "about": ""}
-    )
-    sentences = list(read_rows(start.reader, rows, quiet)["sentence"])
-    answers = start.head(start.head_input(sentences)).softmax(1).float()
-    repeats = max(1.0, _OWN_SHARE * len(sentences) / float(examples.rates.sum()))
-    return Examples(
-        [*examples.sentences, *sentences],
-        torch.cat([examples.targets, answers]),
-        torch.cat([examples.rates * repeats, torch.ones(len(sentences))]),
-    )
+    return Examples(sentences, targets * weights / (weights @ frequency), rates, heights, real_rows)

@@ -1,4 +1,4 @@
-"""The table of the tree ansatz while it trains. It is baked into a plain table afterwards."""
+"""An ansatz's table of words while it trains. It is baked into a plain table afterwards."""
 
 import re
 from collections import Counter
@@ -17,10 +17,23 @@ def _parts(key: str, label: str) -> list[str]:
     return [label, *re.findall(r"\w+", key)] if key.startswith("<") else [label]
 
 
-class Lexicon(nn.Module):
+class TrainingTable(nn.Module):
+    start: Tensor
+
+    def __init__(self, start: Tensor) -> None:
+        super().__init__()
+        self.register_buffer("start", start, persistent=False)
+
+    @torch.no_grad()
+    def baked(self) -> nn.Embedding:
+        """Rounded to half precision, in which it is stored."""
+        table = self.eval()(torch.arange(len(self.start), device=self.start.device))
+        return nn.Embedding.from_pretrained(table.half().float())
+
+
+class Lexicon(TrainingTable):
     """row = starting row + projection of the word's features + its shared parts + its own part."""
 
-    start: Tensor
     features: Tensor | None
     parts: Tensor
     own: Tensor
@@ -34,7 +47,7 @@ class Lexicon(nn.Module):
         start: Tensor,
         dropout: float = 0.1,
     ) -> None:
-        super().__init__()
+        super().__init__(start)
         index: dict[str, int] = {"": 0}
         parts = torch.zeros(len(vocabulary), _MAX_PARTS, dtype=torch.long)
         for row, key in enumerate(vocabulary):
@@ -43,7 +56,6 @@ class Lexicon(nn.Module):
         frequent = torch.tensor([counts[key] >= _MIN_COUNT for key in vocabulary])
         code = start.shape[1]
         for name, value in (
-            ("start", start),
             ("features", features),
             ("parts", parts),
             ("own", frequent.cumsum(0) * frequent),
@@ -72,8 +84,26 @@ class Lexicon(nn.Module):
             codes = codes + self.project(self.dropout(self.features[rows]))
         return self.dropout(codes)
 
-    @torch.no_grad()
-    def baked(self) -> nn.Embedding:
-        """Rounded to half precision, in which it is stored."""
-        table = self.eval()(torch.arange(len(self.start), device=self.start.device))
-        return nn.Embedding.from_pretrained(table.half().float())
+
+class TaughtWords(TrainingTable):
+    """A trained table in which only some rows move: the rarer the word, the further.
+
+    A sentence with none of those words keeps its verdict exactly, and a new term takes up the
+    lesson before a common word such as "rose" does.
+    """
+
+    place: Tensor
+    pliancy: Tensor
+
+    def __init__(self, start: Tensor, pliancy: Mapping[int, float]) -> None:
+        """`pliancy` gives the rows that may move, each with a factor on its steps."""
+        super().__init__(start)
+        place = torch.zeros(len(start), dtype=torch.long)
+        place[list(pliancy)] = torch.arange(1, len(pliancy) + 1)
+        self.register_buffer("place", place, persistent=False)
+        self.register_buffer("pliancy", torch.tensor([0.0, *pliancy.values()]), persistent=False)
+        self.shifts = nn.Parameter(torch.zeros(len(pliancy) + 1, start.shape[1]))
+
+    def forward(self, rows: Tensor) -> Tensor:
+        place = self.place[rows]
+        return self.start[rows] + self.shifts[place] * self.pliancy[place, None]

@@ -10,12 +10,12 @@ import torch
 from safetensors.torch import load_file, save
 from torch import Tensor, nn
 
+from qnlp_core.circuits.tree_simulator import Indices, Trace
 from qnlp_core.errors import OptionError
 from qnlp_core.files.atomic import write_bytes
 from qnlp_core.language.chunks import Sentence
 from qnlp_core.models.head import HeadInput
-from qnlp_core.models.network import Batch, Network
-from qnlp_core.circuits.tree_simulator import Indices, Trace
+from qnlp_core.models.network import Network
 from qnlp_core.training.phrases import Heights
 from qnlp_core.training.recipe import Schedule
 
@@ -29,7 +29,8 @@ class Examples:
     sentences: Sequence[Sentence]
     targets: Tensor  # (rows, classes): each row's class probabilities, times the row's weight
     rates: Tensor  # (rows,): how often a row comes up in an epoch, on average
-    heights: Sequence[Heights] | None = None
+    heights: Sequence[Heights] | None
+    real: int  # how many of the first rows come from the files, and are not made up
 
 
 def _polarity_loss(
@@ -136,7 +137,9 @@ def fit(
             rate = min(0.02 + done / 0.03, 1) * (1 + math.cos(math.pi * done)) / 2
             for group, factor in zip(optimiser.param_groups, (1, schedule.head_rate), strict=True):
                 group["lr"] = schedule.learning_rate * rate * factor
-            loss = _loss(network, examples, order[first : first + schedule.batch], schedule, polarity)
+            loss = _loss(
+                network, examples, order[first : first + schedule.batch], schedule, polarity
+            )
             if not loss.isfinite():
                 raise OptionError("Training diverged. Try a lower learning_rate.")
             optimiser.zero_grad()

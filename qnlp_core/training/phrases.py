@@ -37,7 +37,9 @@ def phrases_of(sentence: Sentence) -> Iterator[Phrase]:
         words, keys = chunk.words, [word.key for word in chunk.words]
         for first, last in chunk.phrases():
             whole = last - first + 1 == len(keys)
-            yield Phrase(" ".join(keys[first : last + 1]), words[first].start, words[last].end, whole)
+            yield Phrase(
+                " ".join(keys[first : last + 1]), words[first].start, words[last].end, whole
+            )
 
 
 def heights_of(probabilities: Tensor, signs: Tensor) -> list[float]:

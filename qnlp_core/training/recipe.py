@@ -91,6 +91,7 @@ class Recipe(Frozen):
     learn_words: bool = False
     calibration: Literal["temperature", "thresholds"] = "temperature"
     review_share: float = Field(default=0.1, ge=0, le=1)
+    unfamiliar_share: float = Field(default=0.02, ge=0, le=1)
     behaviour: list[str] = []
     keep_out: str | None = None
     schedule: Schedule = Schedule()

@@ -18,11 +18,14 @@ from qnlp_core.models.loading import load_chunk_model
 from qnlp_core.models.network import ANSATZE, HEADS
 from qnlp_core.progress import Progress, quiet
 from qnlp_core.training.data import Data, load_data
-from qnlp_core.training.examples import gather_examples, read_rows, with_rehearsal
+from qnlp_core.training.examples import gather_examples, read_rows
 from qnlp_core.training.loop import Examples
 from qnlp_core.training.recipe import Recipe
+from qnlp_core.training.rehearsal import with_rehearsal
 from qnlp_core.training.teacher import TeacherModel
 
+# For a few rows, only their own words move, so they can move far.
+_TEACHING = {"learning_rate": 0.1, "dropout": 0.0, "polarity_weight": 0.0, "keep_best": False}
 _LEARN_FROM = 3  # times that an unknown word must come up to become a word of its own
 
 
@@ -40,11 +43,17 @@ class TrainingSetup:
     start: ChunkModel | None
 
     @property
+    def calibrating(self) -> list[bool]:
+        """Which dev rows set the bar for review: the marked files', or else the first's."""
+        marked = [at for at, source in enumerate(self.recipe.data) if source.calibrates]
+        return list(self.dev["source"].isin(marked or [self.dev["source"].min()]))
+
+    @property
     def dev_labels(self) -> Tensor:
         return torch.tensor([self.data.classes.index(label) for label in self.dev["label"]])
 
 
-def _reader(recipe: Recipe, data: Data, start: ChunkModel | None) -> Reader:
+def _reader(recipe: Recipe, data: Data, start: ChunkModel | None, few: bool) -> Reader:
     if start:
         rules, parser, max_words = (
             start.reader.rules,
@@ -60,12 +69,13 @@ def _reader(recipe: Recipe, data: Data, start: ChunkModel | None) -> Reader:
         boundaries = rules.boundaries.model_copy(update={"cut_below": recipe.cut_below})
         rules = rules.model_copy(update={"boundaries": boundaries})
     if recipe.learn_words:
-        tokenise = Tokeniser(rules)
+        # A term that is taught may look like a typo, and gets a word however seldom it comes up.
+        tokenise = Tokeniser(rules.model_copy(update={"frequent": []}) if few else rules)
         texts = data.split("train")["text"]
         counts = Counter(
             word for text in texts for token in tokenise(text) for word in token.unknown
         )
-        learned = sorted(word for word, count in counts.items() if count >= _LEARN_FROM)
+        learned = sorted(word for word, count in counts.items() if few or count >= _LEARN_FROM)
         rules = rules.model_copy(update={"known": [*rules.known, *learned]})
     return Reader(rules, parser, max_words)
 
@@ -84,11 +94,14 @@ def prepare(
             update={"ansatz": start.settings.ansatz, "head": start.settings.head}
         )
     data = load_data(recipe, folder, start.classes if start else None)
-    reader = _reader(recipe, data, start)
+    if data.few and start and start.ansatz.has_table:
+        teaching = recipe.schedule.model_copy(update=_TEACHING)
+        recipe = recipe.model_copy(update={"schedule": teaching})
+    reader = _reader(recipe, data, start, data.few)
     words = sorted({*reader.tokenise.keys.values(), *reader.rewrite.labels, "'s"})
     teacher = TeacherModel(recipe, data, work, device, progress) if recipe.teacher else None
     examples = gather_examples(recipe, data, reader, teacher, words, progress)
-    if start and start.classes == data.classes:
+    if start and start.classes == data.classes and not teacher:
         examples = with_rehearsal(examples, start, data)
     dev = data.split("dev")
     dev = dev.loc[[not recipe.data[source].report_only for source in dev["source"]]]

@@ -5,26 +5,31 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import torch
 
+from qnlp_core.language.chunks import Sentence
+from qnlp_core.language.tokens import ABOUT, NAME
 from qnlp_core.models import scoring
 from qnlp_core.models.ansatz import Ansatz
 from qnlp_core.models.bundle import check_destination, open_bundle
 from qnlp_core.models.calibration import Calibration
 from qnlp_core.models.card import Card, Credit
 from qnlp_core.models.chunk_model import ChunkModel, Settings, save_chunk_model
+from qnlp_core.models.familiarity import MOST_RARE, Familiarity
 from qnlp_core.models.network import ANSATZE, HEADS, Network
 from qnlp_core.models.polarity import class_polarity
-from qnlp_core.language.chunks import Sentence
-from qnlp_core.language.tokens import ABOUT, NAME
 from qnlp_core.progress import Progress, quiet
 from qnlp_core.training.calibrate import ENOUGH_ROWS, LEAST_BAR, calibrate
 from qnlp_core.training.describe import describe
-from qnlp_core.training.lexicon import Lexicon
+from qnlp_core.training.lexicon import Lexicon, TaughtWords, TrainingTable
 from qnlp_core.training.loop import fit
 from qnlp_core.training.recipe import Recipe
+from qnlp_core.training.rehearsal import changed_verdicts
 from qnlp_core.training.setup import TrainingSetup, prepare
 from qnlp_core.training.teacher import digest
+
+_STIFFEST = 0.02  # how far the commonest word moves when taught, beside a new one
 
 
 def entry_counts(kind: type[Ansatz[Any]], sentences: Iterable[Sentence]) -> Counter[str]:
@@ -53,21 +58,45 @@ def _inherit(network: Network, start: ChunkModel, with_head: bool) -> None:
                 value.view(-1)[: known[name].numel()] = known[name].ravel()
 
 
+def _familiarity(setup: TrainingSetup, ansatz: Ansatz[Any]) -> Familiarity:
+    """From the rows of the files. A word is never rarer than it was to the starting model."""
+    real = setup.examples.sentences[: setup.examples.real]
+    found = Familiarity.of(ansatz.vocabulary, entry_counts(type(ansatz), real))
+    if not setup.start or not (known := setup.start.settings.familiarity):
+        return found
+    inherited = known.rarities.ljust(len(found.rarities), str(MOST_RARE))
+    return Familiarity(rarities="".join(map(min, found.rarities, inherited)), bar=known.bar)
+
+
+def _pliancy(setup: TrainingSetup, ansatz: Ansatz[Any]) -> dict[int, float]:
+    """The rows of the words that are taught. A placeholder, as for a name, stands for too many."""
+    rarities = _familiarity(setup, ansatz).rarities
+    taught = entry_counts(type(ansatz), setup.examples.sentences[: setup.examples.real])
+    rows = (ansatz.index[key] for key in taught if key in ansatz.index and key[0] != "<")
+    return {row: _STIFFEST ** (1 - int(rarities[row]) / MOST_RARE) for row in rows}
+
+
 def build_network(setup: TrainingSetup, kind: type[Ansatz[Any]] | None = None) -> Network:
     """The untrained network, or the starting model's with room for new words."""
     recipe, start, classes = setup.recipe, setup.start, setup.data.classes
     torch.manual_seed(recipe.schedule.seed)
     kind = kind or ANSATZE[recipe.ansatz]
     counts = entry_counts(kind, setup.examples.sentences)
-    ansatz = kind(_vocabulary(setup, kind, counts), **(start.ansatz.sizes if start else recipe.sizes))
+    ansatz = kind(
+        _vocabulary(setup, kind, counts), **(start.ansatz.sizes if start else recipe.sizes)
+    )
     network = Network(ansatz, HEADS[recipe.head](classes, **(start.head.sizes if start else {})))
     if start:
         _inherit(network, start, with_head=start.classes == classes)
     if ansatz.table is not None:
         rows = next(ansatz.table.parameters()).detach() * bool(start)
-        features = setup.teacher.features(ansatz.vocabulary) if setup.teacher else None
-        labels, dropout = setup.reader.rewrite.labels, recipe.schedule.dropout
-        ansatz.table = Lexicon(ansatz.vocabulary, labels, counts, features, rows, dropout)
+        if setup.data.few:
+            network.requires_grad_(False)
+            ansatz.table = TaughtWords(rows, _pliancy(setup, ansatz))
+        else:
+            features = setup.teacher.features(ansatz.vocabulary) if setup.teacher else None
+            labels, dropout = setup.reader.rewrite.labels, recipe.schedule.dropout
+            ansatz.table = Lexicon(ansatz.vocabulary, labels, counts, features, rows, dropout)
     if not start or start.classes != classes:
         with torch.no_grad():
             head_input = network.head_input(network.encode(setup.examples.sentences[:5000]))
@@ -116,19 +145,31 @@ def fit_network(
 def fit_calibration(setup: TrainingSetup, network: Network) -> Calibration:
     with torch.no_grad():
         raw = network.cpu().eval()(network.encode(list(setup.dev["sentence"])))
-    if len(raw) >= ENOUGH_ROWS:
-        chosen = [at for at, source in enumerate(setup.recipe.data) if source.calibrates]
-        main = torch.tensor(setup.dev["source"].isin(chosen or [setup.dev["source"].min()]).to_numpy())
-        return calibrate(setup.recipe, raw, setup.dev_labels, main)
+    if len(raw) >= ENOUGH_ROWS and not setup.data.few:
+        return calibrate(setup.recipe, raw, setup.dev_labels, torch.tensor(setup.calibrating))
     if setup.start and setup.start.classes == setup.data.classes:
         return setup.start.calibration
     return Calibration(review_below=LEAST_BAR)
 
 
+def fit_familiarity(setup: TrainingSetup, ansatz: Ansatz[Any]) -> Familiarity | None:
+    """Its bar is the mean rarity that `unfamiliar_share` of the dev rows lie above."""
+    if not ansatz.has_table:
+        return None
+    found = _familiarity(setup, ansatz)
+    if len(setup.dev) < ENOUGH_ROWS or setup.data.few:
+        return found
+    rarities = [found.mean_rarity(sentence, ansatz.index) for sentence in setup.dev["sentence"]]
+    bar = float(np.quantile(rarities, 1 - setup.recipe.unfamiliar_share))
+    return found.model_copy(update={"bar": bar})
+
+
 def _card(setup: TrainingSetup) -> Card:
     recipe, start = setup.recipe, setup.start
     credits = [
-        Credit(data=Path(s.file).name, credit=s.credit, licence=s.licence) for s in recipe.data if not s.report_only
+        Credit(data=Path(s.file).name, credit=s.credit, licence=s.licence)
+        for s in recipe.data
+        if not s.report_only
     ]
     terms = recipe.terms
     if start:
@@ -146,7 +187,7 @@ def _card(setup: TrainingSetup) -> Card:
 def save(setup: TrainingSetup, network: Network, output: Path) -> ChunkModel:
     """Bake, calibrate, write the bundle, and describe it on its card."""
     recipe = setup.recipe
-    if isinstance(network.ansatz.table, Lexicon):
+    if isinstance(network.ansatz.table, TrainingTable):
         network.ansatz.table = network.ansatz.table.baked()
     calibration = fit_calibration(setup, network)
     settings = Settings(
@@ -157,10 +198,14 @@ def save(setup: TrainingSetup, network: Network, output: Path) -> ChunkModel:
         vocabulary=network.ansatz.vocabulary,
         ansatz_sizes=network.ansatz.sizes,
         head_sizes=network.head.sizes,
+        familiarity=fit_familiarity(setup, network.ansatz),
     )
     save_chunk_model(output, network, setup.reader, settings, setup.data.classes, _card(setup))
     model = ChunkModel(open_bundle(output))
-    model.bundle.write_card(describe(model, recipe, setup.data))
+    card = describe(model, recipe, setup.data)
+    if setup.start and setup.start.classes == model.classes and not setup.teacher:
+        card = card.model_copy(update=changed_verdicts(setup.start, model, setup.data))
+    model.bundle.write_card(card)
     return ChunkModel(open_bundle(output))
 
 
