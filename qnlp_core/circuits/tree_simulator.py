@@ -122,6 +122,7 @@ class Trace(NamedTuple):
     words: Tensor  # as prepared
     steps: Tensor  # the head qubit after each step
     roots: Tensor  # by chunk
+    angles: Tensor  # those that the steps ran with, shape (steps, 12)
 
 
 def climb(forest: Forest, states: Tensor, step_angles: Tensor, join: Join) -> Trace:
@@ -132,7 +133,7 @@ def climb(forest: Forest, states: Tensor, step_angles: Tensor, join: Join) -> Tr
         states = states.index_copy(1, head, joined[-1])
     places = np.argsort(np.argsort(forest.levels, kind="stable"))
     steps = torch.cat(joined, dim=1)[-3:, places]
-    return Trace(words[-3:].T, steps.T, states[-3:, forest.roots].T)
+    return Trace(words[-3:].T, steps.T, states[-3:, forest.roots].T, step_angles)
 
 
 def run_step(head: Tensor, dependent: Tensor, angles: Tensor) -> Tensor:

@@ -27,6 +27,7 @@ from qnlp_core.models.ansatz import Ansatz
 RELATIONS = f"""{LOOSE} acl acomp advcl advmod agent amod appos attr aux auxpass case cc ccomp
 clause compound conj dative det dobj mark neg nmod npadvmod nsubj nsubjpass nummod oprd pcomp pobj
 poss prep prt quantmod relcl xcomp""".split()
+ENTANGLES = [len(gate.qubits) == 2 for gate in STEP_GATES]
 _RELATION_INDEX = {relation: at for at, relation in enumerate(RELATIONS)}
 
 
@@ -47,10 +48,21 @@ class TreeAnsatz(Ansatz[EncodedTrees]):
     table: nn.Module
 
     def __init__(
-        self, vocabulary: Sequence[str], code: int = 64, hidden: int = 128, **sizes: int
+        self,
+        vocabulary: Sequence[str],
+        code: int = 64,
+        hidden: int = 128,
+        dead_zone_percent: int = 0,
+        **sizes: int,
     ) -> None:
-        """`code` is the width of the table, and `hidden` of the network that sets a step."""
-        super().__init__(vocabulary, code=code, hidden=hidden, **sizes)
+        """`code` is the width of the table, and `hidden` of the network that sets a step.
+
+        An entangling angle is shrunk by `dead_zone_percent` hundredths of a radian. A small one is
+        then exactly zero, and its gate need not be run or paid for.
+        """
+        super().__init__(
+            vocabulary, code=code, hidden=hidden, dead_zone_percent=dead_zone_percent, **sizes
+        )
         self.table = nn.Embedding(len(vocabulary), code)
         self.prepare = nn.Linear(code, len(WORD_GATES))
         self.as_head = nn.Linear(code, hidden, bias=False)
@@ -92,7 +104,10 @@ class TreeAnsatz(Ansatz[EncodedTrees]):
             + self.as_dependent(codes).index_select(0, at(encoded.words[encoded.forest.dependents]))
             + self.relation(at(encoded.relations))
         )
-        return self.prepare(codes), self._step_angles(encoded, codes, hidden)
+        angles = self._step_angles(encoded, codes, hidden)
+        if zone := self.sizes["dead_zone_percent"] / 100:
+            angles = angles - angles.clamp(-zone, zone) * angles.new_tensor(ENTANGLES)
+        return self.prepare(codes), angles
 
     def _step_angles(self, encoded: EncodedTrees, codes: Tensor, hidden: Tensor) -> Tensor:
         return self.step(hidden.relu())

@@ -16,10 +16,12 @@ from qnlp_core.files.atomic import write_bytes
 from qnlp_core.language.chunks import Sentence
 from qnlp_core.models.head import HeadInput
 from qnlp_core.models.network import Network
+from qnlp_core.models.tree_ansatz import ENTANGLES
 from qnlp_core.training.phrases import Heights
 from qnlp_core.training.recipe import Schedule
 
 _HINT = 0.2
+_HALF_A_GATE = 0.5  # radians
 _WORD_SHARE = 0.5  # of the phrase weight, for single words
 _FULL_POLARITY = 3.0  # a lead of good over bad that puts a chunk three quarters of the way up
 
@@ -63,21 +65,33 @@ def _phrase_loss(trace: Trace, heights: Sequence[Heights]) -> Tensor:
     return errors.sum() / max(1, len(errors)) + _WORD_SHARE * word_errors.mean()
 
 
+def _entanglers(trace: Trace) -> Tensor:
+    """A smooth count of a step's entangling gates, which are most of a circuit's price."""
+    sizes = trace.angles[:, ENTANGLES].abs()
+    return (sizes / (sizes + _HALF_A_GATE)).sum() / max(1, len(sizes))
+
+
 def _loss(
     network: Network,
     examples: Examples,
     rows: Indices,
     schedule: Schedule,
     polarity: Tensor | None,
+    done: float,
 ) -> Tensor:
+    """`done` is the share of the training that is over."""
     batch = network.encode([examples.sentences[row] for row in rows])
-    trace = network.ansatz.trace(batch.encoded) if examples.heights else None
+    trace = network.ansatz.trace(batch.encoded)
     head_input = batch.layout.head_input(trace.roots) if trace else network.head_input(batch)
     targets = examples.targets[rows].to(head_input.bloch.device)
     loss = nn.functional.cross_entropy(network.head(head_input) * schedule.sharpen, targets)
     if trace and examples.heights:
         heights = [examples.heights[row] for row in rows]
         loss = loss + schedule.phrase_weight * _phrase_loss(trace, heights)
+    if trace and schedule.entangler_penalty:
+        # It sets in late, so that every word has first had the chance to reach the root.
+        onset = min(max(4 * done - 1, 0), 1)
+        loss = loss + onset * schedule.entangler_penalty * _entanglers(trace)
     if polarity is not None and schedule.polarity_weight:
         pull = _polarity_loss(network, head_input, targets, polarity.to(targets.device))
         loss = loss + schedule.polarity_weight * pull
@@ -137,9 +151,8 @@ def fit(
             rate = min(0.02 + done / 0.03, 1) * (1 + math.cos(math.pi * done)) / 2
             for group, factor in zip(optimiser.param_groups, (1, schedule.head_rate), strict=True):
                 group["lr"] = schedule.learning_rate * rate * factor
-            loss = _loss(
-                network, examples, order[first : first + schedule.batch], schedule, polarity
-            )
+            rows = order[first : first + schedule.batch]
+            loss = _loss(network, examples, rows, schedule, polarity, done)
             if not loss.isfinite():
                 raise OptionError("Training diverged. Try a lower learning_rate.")
             optimiser.zero_grad()

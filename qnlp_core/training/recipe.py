@@ -44,6 +44,7 @@ class Schedule(Frozen):
     sharpen: float = Field(default=1.0, gt=0)
     polarity_weight: float = Field(default=0.2, ge=0)
     phrase_weight: float = Field(default=3.0, ge=0)
+    entangler_penalty: float = Field(default=0.0, ge=0)
     pair_penalty: float = Field(default=0.05, ge=0)
     keep_best: bool = True
     seed: int = Field(default=0, ge=0)
