@@ -21,11 +21,12 @@ PAULI = {
 GENERATORS = {
     **{f"R{p.lower()}": PAULI[p] for p in "XYZ"},
     **{f"R{2 * p.lower()}": np.kron(PAULI[p], PAULI[p]) for p in "XYZ"},
-    "CRz": np.kron(np.diag([0, 1]), PAULI["Z"]),
+    **{f"CR{p.lower()}": np.kron(np.diag([0, 1]), PAULI[p]) for p in "XYZ"},
 }
 FIXED = {
     "H": np.array([[1, 1], [1, -1]], dtype=complex) / np.sqrt(2),
     "CX": np.eye(4, dtype=complex)[[0, 1, 3, 2]],
+    "CZ": np.diag([1, 1, 1, -1]).astype(complex),
 }
 
 
