@@ -25,12 +25,12 @@ def _log_times(text: str, entries: int) -> dict[str, float]:
         entry = log.append(record, lens.model.bundle, "benchmark", record.label)
         with closing(sqlite3.connect(log.path)) as db, db:  # in one transaction, to be quick
             for number in range(2, entries):
-                entry = entry._replace(id=number, previous=entry.hash)
+                entry = entry._replace(id=number, text=f"{text} {number}", previous=entry.hash)
                 entry = entry._replace(hash=entry.digest())
                 db.execute(f"INSERT INTO entries VALUES ({', '.join('?' * len(entry))})", entry)
         return {
             "Saving to": median(
-                lambda: log.append(record, lens.model.bundle, "benchmark", record.label)
+                lambda: log.append(record, lens.model.bundle, "benchmark", record.label, log.head())
             ),
             "Searching": seconds(lambda: list(log.entries("no such text"))),
             "Verifying": seconds(log.verify),

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from qnlp_core.errors import LensError
-from qnlp_dashboard import access, picker
+from qnlp_dashboard import access, picker, restart
 from qnlp_dashboard.settings import Settings
 from qnlp_dashboard.text import literal
 
@@ -36,6 +36,7 @@ page = st.navigation(
     ]
 )
 access.admit()
+restart.warn_if_lost(page.title)
 try:
     picker.sidebar()
     if demo:

@@ -7,6 +7,7 @@ import sys
 import threading
 import tomllib
 from pathlib import Path
+from urllib.parse import urlparse
 
 from qnlp_core.errors import FileError, OptionError
 from qnlp_core.files.source import MAX_UPLOAD_BYTES
@@ -29,16 +30,23 @@ OPTIONS = {
 _SIGN_IN = {"redirect_uri", "cookie_secret", "client_id", "client_secret", "server_metadata_url"}
 
 
-def _check_sign_in(secrets: Path) -> None:
+def _sign_in_host(secrets: Path) -> str:
+    """The host name at which visitors sign in. Incomplete settings are refused."""
     try:
         found = tomllib.loads(secrets.read_text("utf-8-sig"))
     except (OSError, ValueError) as error:
         raise FileError(f"Cannot read {secrets}: {getattr(error, 'strerror', error)}.") from error
     if missing := sorted(_SIGN_IN - found.get("auth", {}).keys()):
         raise OptionError(f"{secrets} lacks these under [auth]: {', '.join(missing)}.")
-    allowed = found.get("access", {}).get("allowed")
-    if not allowed or not isinstance(allowed, list):
+    access = found.get("access", {})
+    lists = [access.get(name, []) for name in ("allowed", "subjects")]
+    if not any(lists) or not all(isinstance(each, list) for each in lists):
         raise OptionError(f'{secrets} needs a list of who may enter: [access] allowed = ["email"].')
+    if not isinstance(hours := access.get("hours", 1), int | float) or not hours > 0:
+        raise OptionError(f"In {secrets}, hours under [access] must be a number above 0.")
+    if not (host := urlparse(str(found["auth"]["redirect_uri"])).hostname):
+        raise OptionError(f"In {secrets}, redirect_uri must be a whole URL.")
+    return host
 
 
 def _check_port(host: str, port: int) -> None:
@@ -62,9 +70,15 @@ def _warm_up(model: str) -> None:
 
 
 def launch(host: str, port: int, settings: Settings, secrets: Path | None, browser: bool) -> None:
+    # Any other name in a request is refused, since a web page can point its own at this machine.
+    names = ["localhost", "127.0.0.1", "::1"]
     if secrets:
-        _check_sign_in(secrets)
-    elif not settings.demo and not is_loopback(host):
+        names.append(_sign_in_host(secrets))
+    elif settings.demo:
+        names = ["*"]
+    elif is_loopback(host):
+        names.append(host)
+    else:
         raise OptionError(
             f"On {host} other people could read the log. Add sign-in with --secrets FILE, "
             "or use --demo, which stores nothing."
@@ -85,4 +99,5 @@ def launch(host: str, port: int, settings: Settings, secrets: Path | None, brows
         target=_warm_up, args=[(settings.bundles or ["default"])[0]], daemon=True
     ).start()
     print(f"QNLP Lens is at http://{f'[{host}]' if ':' in host else host}:{port}", file=sys.stderr)
-    cli.main(["run", str(APP), *(f"--{name}={value}" for name, value in options.items())])
+    flags = [*options.items(), *(("server.allowedHosts", name) for name in names)]
+    cli.main(["run", str(APP), *(f"--{name}={value}" for name, value in flags)])

@@ -18,6 +18,7 @@ from qnlp_core.files.export import for_excel, frame_csv
 from qnlp_core.models.bundle import Bundle
 from qnlp_core.progress import Progress
 from qnlp_dashboard import state
+from qnlp_dashboard.access import while_signed_in
 from qnlp_dashboard.settings import Settings
 from qnlp_dashboard.text import figure, literal
 
@@ -42,7 +43,7 @@ def download_csv(
 ) -> None:
     st.download_button(
         label,
-        lambda: for_excel(frame_csv(frame)),
+        while_signed_in(lambda: for_excel(frame_csv(frame))),
         f"{name}.csv",
         "text/csv",
         key=f"csv {name}",
@@ -59,7 +60,7 @@ def download_evidence(label: str, content: Callable[[], str], name: str, bundle:
             keep_if_possible(bundle)
         return content()
 
-    st.download_button(label, hand_out, name, on_click="ignore")
+    st.download_button(label, while_signed_in(hand_out), name, on_click="ignore")
 
 
 def table(frame: pd.DataFrame) -> None:
@@ -79,12 +80,14 @@ def _first_click(key: str, show: Callable[[str], Sequence[Any]]) -> Any:
     return clicks[0]
 
 
-def clickable_table(frame: pd.DataFrame, key: str, caption: str = "", wrap: bool = False) -> Any:
+def clickable_table(
+    frame: pd.DataFrame, key: str, caption: str = "", wrap: bool = False, opens: str = "in Explain"
+) -> Any:
     """The index of the row that was just chosen, if any. Rows are shown as their index plus one.
 
     Tab selects a table's first cell, so the column of numbers must choose nothing.
     """
-    st.caption(f"{caption} Click a row to open it in Explain. By keyboard, → opens and Esc leaves.")
+    st.caption(f"{caption} Click a row to open it {opens}. By keyboard, → opens and Esc leaves.")
     numbered = frame.set_axis(frame.index + 1).rename_axis(_NUMBER).reset_index()
 
     def show(key: str) -> Sequence[Any]:

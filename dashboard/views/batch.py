@@ -4,12 +4,10 @@ import streamlit as st
 
 from qnlp_core.audit.report import batch_report_html
 from qnlp_core.batch.screening import Filter, Screening, screen, screen_sentences
-from qnlp_core.explain.explainer import build_explanation
 from qnlp_core.figures.probabilities import probability_html
-from qnlp_core.figures.sentence import sentence_html
 from qnlp_core.language.rules import read_rules
 from qnlp_core.language.sentences import split_sentences
-from qnlp_dashboard import inputs, picker, review, state, widgets
+from qnlp_dashboard import inputs, picker, review, review_queue, state, widgets
 from qnlp_dashboard.text import literal
 
 MAX_SHOWN = 20_000
@@ -54,10 +52,11 @@ screening = state.remembered(
     "reviewed", (key, model.sha256, decided), lambda: replace(screening, decisions=decided)
 )
 
-table, queue = screening.table, screening.queue()
+table = screening.table
+queue = review_queue.queue_of(model.sha256, screening.items, table, key)
 first, second, third, mix = st.columns([1, 1, 1, 2], vertical_alignment="center")
 first.metric("Rows", f"{len(table):,}")
-second.metric("Awaiting review", f"{len(queue):,}")
+second.metric("Awaiting review", f"{len(queue.waiting):,}")
 third.metric("Could not be judged", f"{(table['error'] != '').sum():,}")
 with mix:
     st.html(probability_html(screening.class_mix(model.classes)))
@@ -84,17 +83,9 @@ with rows_tab:
     listed, how = screening.for_display(shown[:MAX_SHOWN]), f"{len(shown):,} rows.{more}"
     if (clicked := widgets.clickable_table(listed, "rows", how)) is not None:
         state.open_in_explain(screening.texts[clicked], int(clicked))
-with queue_tab:
-    if not queue:
-        st.success("No flagged row awaits a decision. The table and the report are below.")
-    elif queue_tab.open:
-        row = st.selectbox(
-            "Row", queue[:500], format_func=lambda at: f"{at + 1}. {screening.texts[at][:120]}"
-        )
-        record = build_explanation(picker.lens().read(screening.texts[row]))
-        widgets.verdict(record)
-        st.html(sentence_html(record))
-        review.decision_form(record, model.bundle)
+if queue_tab.open:
+    with queue_tab:
+        review_queue.show(queue, picker.lens())
 with drift_tab:
     if screening.drift is None:
         st.info("There is nothing to compare.")

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from qnlp_core.audit.log import Decision
+from qnlp_core.audit.decisions import Decision, Item
 from qnlp_core.batch.jobs import blocks
 from qnlp_core.batch.rows import BLOCK, judge_rows, output_columns, output_rows
 from qnlp_core.errors import FileError, TextError
@@ -38,13 +38,18 @@ class Screening:
     texts: pd.Series
     labels: pd.Series | None  # the file's own
     drift: pd.DataFrame | None
-    decisions: Mapping[str, Decision] = field(default_factory=dict)  # by text
+    decisions: Mapping[Item, Decision] = field(default_factory=dict)
+
+    @cached_property
+    def items(self) -> list[Item]:
+        """What each row's decision holds for."""
+        return [Item(text) for text in self.texts]
 
     @cached_property
     def reviewed(self) -> pd.DataFrame:
         """The table, with each row's decision."""
-        found = [self.decisions.get(text, _UNDECIDED) for text in self.texts]
-        return self.table.join(pd.DataFrame(found))
+        found = [self.decisions.get(item, _UNDECIDED) for item in self.items]
+        return self.table.join(pd.DataFrame(found, dtype=object))
 
     def rows(self, wanted: Filter) -> pd.DataFrame:
         frame = self.reviewed
@@ -64,13 +69,6 @@ class Screening:
             )
             frame = frame[found.any(axis=1)]
         return frame
-
-    def queue(self) -> list[int]:
-        """The flagged rows that have a verdict and await a decision."""
-        rows = self.reviewed
-        return list(
-            rows.index[rows["needs_review"] & (rows[["error", "decided"]] == "").all(axis=1)]
-        )
 
     def class_mix(self, classes: Sequence[str]) -> dict[str, float]:
         counts = self.table["predicted"].value_counts().reindex(classes, fill_value=0)

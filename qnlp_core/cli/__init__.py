@@ -10,7 +10,7 @@ from typing import Annotated
 
 import typer
 
-from qnlp_core.cli import audit, batch, dashboard, explain, jobs, kernel, studies, train
+from qnlp_core.cli import audit, batch, dashboard, explain, jobs, kernel, log, studies, train
 from qnlp_core.cli.terminal import tell
 from qnlp_core.errors import LensError
 from qnlp_core.extras import DISTRIBUTION
@@ -36,7 +36,7 @@ for command in (
     # A text may begin with a dash: "-4.5% was the margin."
     takes_text = command in (explain.explain, explain.circuits)
     app.command(context_settings={"ignore_unknown_options": takes_text})(command)
-app.add_typer(audit.log, name="log")
+app.add_typer(log.log, name="log")
 app.add_typer(jobs.jobs, name="jobs")
 app.add_typer(studies.reproduce, name="reproduce")
 app.add_typer(kernel.kernel, name="kernel")

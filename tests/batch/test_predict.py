@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 from distributed import Client, LocalCluster
 
-from qnlp_core.audit.log import Decision
+from qnlp_core.audit.decisions import Decision, Item
 from qnlp_core.batch import cluster as clusters
 from qnlp_core.batch.rows import row_job
 from qnlp_core.batch.screening import Filter, screen
@@ -159,7 +159,6 @@ def test_a_screening_is_filtered_queued_and_compared(lens):
     found = screen(Table(Path("a.csv"), data), lens.model)
     assert list(found.rows(Filter(disagreeing=True, classes=["positive"])).index) == [0]
     assert list(found.rows(Filter(search="COSTS", column="text")).index) == [1]
-    assert found.queue() == [2]
-    decided = {"Umsatz ist gesunken": Decision("negative", "A reviewer", "2027-01-02", "German")}
-    assert replace(found, decisions=decided).queue() == []
+    decided = {Item("Umsatz ist gesunken"): Decision("negative", "A", "2027-01-02", "German")}
+    assert list(replace(found, decisions=decided).reviewed["decided"]) == ["", "", "negative"]
     assert found.drift.set_index("measure")["drifted"]["words per text"]

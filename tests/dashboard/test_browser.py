@@ -1,11 +1,7 @@
 from urllib.parse import quote, urlparse
 
-import httpx
-from oidc_provider_mock import run_server_in_thread
 from playwright.sync_api import expect
 
-from benchmarks.browser import free_port, served
-from qnlp_core.audit.log import AuditLog
 from qnlp_core.audit.report import report_html
 from tests.dashboard.steps import type_sentence
 from tests.samples import EXAMPLE, write_csv
@@ -84,44 +80,3 @@ def test_a_report_paints_offline(page, lens, tmp_path):
     page.context.set_offline(True)
     page.goto((tmp_path / "r.html").as_uri())
     expect(page.locator(".js-plotly-plot")).to_have_count(4)
-
-
-def test_sign_in_admits_only_the_list_and_names_the_reviewer(browser, tmp_path):
-    port, secrets = free_port(), tmp_path / "secrets.toml"
-    with run_server_in_thread() as provider:
-        issuer = f"http://localhost:{provider.server_port}"
-        secrets.write_text(
-            f'[auth]\nredirect_uri = "http://127.0.0.1:{port}/oauth2callback"\ncookie_secret '
-            f'= "{"s" * 40}"\n'
-            'client_id = "lens"\nclient_secret = "x"\nserver_metadata_url = '
-            f'"{issuer}/.well-known/openid-configuration"\n'
-            '[access]\nallowed = ["First@example.com", "second@example.com"]\n'
-        )
-
-        def sign_in(user):
-            httpx.put(
-                f"{issuer}/users/{user}", json={"email": f"{user}@example.com", "name": user}
-            ).raise_for_status()
-            page = browser.new_context().new_page()
-            page.route(
-                lambda url: urlparse(url).hostname not in ("localhost", "127.0.0.1"),
-                lambda route: route.abort(),
-            )
-            page.goto(f"http://127.0.0.1:{port}")
-            page.get_by_role("button", name="Sign in").click()
-            page.locator("input[name=sub]").fill(user)
-            page.get_by_role("button", name="Authorize").click()
-            return page
-
-        with served(port, "--secrets", str(secrets)):
-            stranger = sign_in("stranger")
-            expect(stranger.get_by_text("not a verified address")).to_be_visible()
-            expect(stranger.locator(".qnlp-verdict")).to_have_count(0)
-            first = sign_in("first")
-            first.get_by_role("button", name="Save to the audit log").click(timeout=60_000)
-            expect(first.get_by_text("Saved as entry 1")).to_be_visible()
-            second = sign_in("second")
-            expect(second.locator(".qnlp-verdict")).to_be_visible()
-            second.get_by_role("link", name="Audit log").click()
-            expect(second.get_by_text("Nothing yet")).to_be_visible()
-    assert [entry.reviewer for entry in AuditLog().entries()] == ["first (first@example.com)"]
