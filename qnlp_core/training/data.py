@@ -17,7 +17,12 @@ MAX_CLASSES = 10
 DEV_SHARE = 0.15
 CORPUS = ".txt.gz"
 MANY_ROWS = 300  # from here on a file is a task of its own, and no longer a few corrections
-_SPLITS = {"": "train", "training": "train", "val": "dev", "valid": "dev", "validation": "dev"}
+# Other names for the three splits. A row with none is a training row.
+SPLIT_NAMES = {
+    **dict.fromkeys(("", "training"), "train"),
+    **dict.fromkeys(("val", "valid", "validation", "development"), "dev"),
+    "testing": "test",
+}
 
 
 def signature(text: str) -> str:
@@ -66,7 +71,7 @@ def _read(source: Source, folder: Path) -> pd.DataFrame:
         return _read_corpus(source, folder)
     table = Table(shipped_or(folder, source.file), text_column=source.text_column)
     frame = read_labelled(table, label_column=source.label_column)
-    frame["split"] = frame["split"].replace(_SPLITS)
+    frame["split"] = frame["split"].replace(SPLIT_NAMES)
     odd = sorted(set(frame["split"]) - {"train", "dev", "test"})
     if odd:
         raise FileError(f"{source.file} has the split {odd[0]!r}. Use train, dev or test.")
