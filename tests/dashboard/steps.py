@@ -17,7 +17,10 @@ def settled(page):
 
 def choose(page, label, option):
     """Pick from a drop-down list."""
-    page.get_by_role("combobox", name=label).click()
+    box = page.get_by_role("combobox", name=label)
+    box.hover()  # which scrolls to it first: an open list closes on a scroll
+    box.evaluate("() => new Promise((done) => requestAnimationFrame(() => setTimeout(done)))")
+    box.click()
     page.get_by_role("option", name=option).click()
 
 

@@ -12,7 +12,7 @@ from playwright.sync_api import expect
 from benchmarks.browser import free_port, served
 from qnlp_core.audit.log import AuditLog
 from tests.dashboard.steps import choose, click_first_row, settled, type_sentence
-from tests.samples import write_csv
+from tests.samples import TEXTS, write_csv
 
 FLAGGED = ["Umsatz ist gesunken", "Gewinn ist gestiegen", "Kosten sind gefallen"]
 
@@ -106,9 +106,9 @@ def test_a_second_window_cannot_replace_a_decision_unawares(page, address, serve
 
 
 def test_a_sample_gives_its_error_rate_and_a_dispute_sends_its_row_back(
-    page, address, server_log, tmp_path
+    page, address, server_log, tmp_path, lens
 ):
-    texts = ["Sales rose.", "Profit rose.", "Revenue rose.", "Orders rose."]
+    texts = list(lens.predict(TEXTS).query("predicted == 'positive' and not needs_review")["text"])
     open_queue(page, address, tmp_path, texts)
     page.get_by_text("Add a random sample").click()
     page.get_by_label("Rows to sample").fill("2")

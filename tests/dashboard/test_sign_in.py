@@ -132,11 +132,11 @@ def test_signing_out_ends_the_other_tabs_too(sign_in, site, log, lens):
     expect(sign_in("ann").get_by_label("Type a financial sentence")).to_be_visible()
 
 
-@pytest.mark.parametrize("sign_in", [30], indirect=True)
+@pytest.mark.parametrize("sign_in", [20], indirect=True)
 def test_an_open_tab_cannot_save_after_its_sign_in_expires(sign_in, log):
     page = sign_in("ann")
     expect(page.get_by_role("button", name="Sign out")).to_be_visible()
-    expired = time.time() + 30
+    expired = time.time() + 20
     button = save_button(page)
     wait_until(lambda: time.time() > expired)
     button.click()
