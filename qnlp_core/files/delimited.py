@@ -59,6 +59,11 @@ def find_separator(sample: Sequence[str], text_column: str | None = None) -> str
     if not choices:  # "positive, Sales rose" on every line may still be two columns
         everywhere = (name for name in SEPARATORS if steadiness(name) == len(lines) > 1)
         choices = [name for name in everywhere if has_short_column(SEPARATORS[name])]
+        if (
+            len(choices) == 1
+            and len(lines[0].split()) == lines[0].count(SEPARATORS[choices[0]]) + 1
+        ):
+            return choices[0]  # the first line is a header of single words
     if choices:
         raise AmbiguousFileError(
             "It is unclear what separates the columns, or whether there are several.",

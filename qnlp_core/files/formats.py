@@ -8,13 +8,12 @@ from itertools import islice
 from typing import TextIO
 
 from qnlp_core.errors import FileError
-from qnlp_core.files.decoding import UNDECODED, decoded, find_encoding
+from qnlp_core.files.decoding import UNDECODED, check_is_text, decoded, find_encoding
 from qnlp_core.files.delimited import find_separator, read_delimited
 from qnlp_core.files.layout import Layout, Line, Opener
 from qnlp_core.files.workbook import find_sheet, read_sheet
 
 _SAMPLE_LINES = 200
-_MOST_NULLS = 4  # a stray one is only a bad character
 _LABELLED_LINE = re.compile(r"(.*)@(positive|negative|neutral)\s*", re.IGNORECASE)
 
 
@@ -29,11 +28,7 @@ class Contents:
 def _sampled(opener: Opener, encoding: str | None) -> tuple[str, list[str]]:
     """The file's encoding and its first lines."""
     with opener() as stream:
-        if stream.read(_SAMPLE_LINES).count(0) > _MOST_NULLS and not encoding:
-            stream.seek(0)
-            if stream.read(2) not in (b"\xff\xfe", b"\xfe\xff"):
-                raise FileError("it is not text. Save it as UTF-8 CSV or as .xlsx")
-        stream.seek(0)
+        check_is_text(stream, encoding)
         encoding = encoding or find_encoding(stream)
         lines = list(islice(filter(str.strip, decoded(stream, encoding)), _SAMPLE_LINES))
     return encoding, lines
@@ -78,6 +73,8 @@ def _whole_lines(text: TextIO) -> Iterator[Line]:
 def plain(opener: Opener, given: Layout, text_column: str | None) -> Contents:
     """A text on each line, PhraseBank's `sentence@label`, or a spreadsheet's tab-separated text."""
     encoding, sample = _sampled(opener, given.encoding)
+    if not sample:
+        raise FileError("it is empty")
     if given.separator or 2 * sum("\t" in line.strip() for line in sample) > len(sample):
         chosen = replace(given, separator=given.separator or "tab", encoding=encoding)
         return delimited(opener, chosen, text_column)

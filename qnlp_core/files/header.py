@@ -128,8 +128,8 @@ def find_text_column(columns: Sequence[str], rows: Sequence[Line]) -> int | None
         return names.index("text")
     cells = [_column(rows, at) for at in range(len(names))]
     filled = [at for at, found in enumerate(cells) if found]
-    if len(names) == 1 or len(filled) == 1:
-        return filled[0] if filled else 0
+    if all(name.startswith("column ") for name in names[:-1]) and set(filled) <= {len(names) - 1}:
+        return len(names) - 1  # the only column, which need not be a sheet's first
     prose = [at for at in filled if 2 * sum(map(is_prose, cells[at])) > len(rows)]
     known = [at for at, name in enumerate(names) if name in TEXT_NAMES]
     if len(known) != 1:

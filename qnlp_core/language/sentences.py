@@ -16,9 +16,12 @@ BULLETS = "•·●○◦▪■‣⁃➢✓"
 # What opens an item of a list: a bullet, or a number or letter such as "2." or "(b)".
 LIST_MARKER = re.compile(rf"[{BULLETS}]|(?:[-–—*]|\(?(?:\d\d?|[a-z]|[ivx]+)(?:\.?\)|\.))(?=\s)")
 
+SUPERSCRIPT = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")  # for the marks of footnotes
+
+_FINISHED = re.compile(r"[.!?…।。][\"'”’)\]⁰¹²³⁴-⁹]*+\s*+$")
 _CANDIDATE = re.compile(
     rf"""(?P<stop>[.!?…।。]++(?:\ \.(?!\w))*+)     # closing marks, or a spaced ellipsis
-        (?P<closers>(?:["'”’)\]]|\ (?:''|[”)])(?!\S))*+)
+        (?P<closers>(?:["'”’)\]⁰¹²³⁴-⁹]|\ (?:''|[”)])(?!\S))*+)
     | (?P<line>\n\s*+)
     | (?<=\ )(?=[{BULLETS}]|(?:\d\d?|[b-h])(?:\.?\)|\.)\ [A-Z])  # a list run into one line
     """,
@@ -45,7 +48,21 @@ def _listed(kind: str) -> frozenset[str]:
     return frozenset(tomllib.loads((ASSETS / "sentences.toml").read_text("utf-8"))[kind])
 
 
-def _is_verb(word: str) -> bool:
+def is_finished(text: str) -> bool:
+    """Whether the text ends in a full stop or its like."""
+    return bool(_FINISHED.search(text[-_CONTEXT_CHARACTERS:]))
+
+
+def is_left_open(line: str) -> bool:
+    """Whether the line ends where no sentence could: in a comma, or in "of" or "Mr."."""
+    last = "".join(line.split()[-1:])
+    if last.endswith("."):
+        return last[:-1].lower() in _listed("titles")
+    return last.endswith(",") or last in _listed("joiners") or last in _listed("unfinished")
+
+
+def is_verb(word: str) -> bool:
+    """Whether the word is plainly a verb. Many verbs are not."""
     return word in _listed("verbs") or (word.islower() and word.endswith("ed"))
 
 
@@ -99,7 +116,7 @@ class _Gap:
         subject = (named and not person) or self.next in _listed("subjects")
         follows = self.after[1:2] if self.cased else [word.lower() for word in self.after[1:2]]
         earlier = [word.lower() for word in self.before[:-2]]
-        return subject and any(map(_is_verb, follows)) and any(map(_is_verb, earlier))
+        return subject and any(map(is_verb, follows)) and any(map(is_verb, earlier))
 
 
 def _gap(text: str, start: int, left_end: int, right_start: int) -> _Gap | None:
