@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from qnlp_core.batch.jobs import Job, Output
 from qnlp_core.errors import TextError
@@ -16,14 +16,31 @@ if TYPE_CHECKING:
 BLOCK = 1000
 
 
+class Columns(NamedTuple):
+    """Which of a row's cells is its text, and which names the company that it is judged for."""
+
+    text: int
+    about: int | None = None
+
+    @classmethod
+    def of(cls, table: Table, about_column: str | None = None) -> "Columns":
+        return cls(table.text_column(), table.named(about_column) if about_column else None)
+
+    def name_in(self, row: Row) -> str | None:
+        return None if self.about is None else row.cells[self.about].strip() or None
+
+
 def output_columns(columns: Sequence[str], classes: Sequence[str], *reserved: str) -> list[str]:
     """An input column that bears a result's name is kept, with a number after it."""
     results = result_columns(classes)
     return [*unique_names(columns, taken=[*results, *reserved]), *results]
 
 
-def judge_rows(model: "Classifier", rows: Sequence[Row], column: int) -> list[Verdict | TextError]:
-    verdicts = model.judge([row.cells[column] for row in rows])
+def judge_rows(
+    model: "Classifier", rows: Sequence[Row], columns: Columns
+) -> list[Verdict | TextError]:
+    texts = [row.cells[columns.text] for row in rows]
+    verdicts = model.judge(texts, list(map(columns.name_in, rows)))
     return [TextError(r.problem) if r.problem else v for r, v in zip(rows, verdicts, strict=True)]
 
 
@@ -39,20 +56,22 @@ def output_rows(
     return [[*row.cells, *result_cells(verdict, classes)] for row, verdict in pairs]
 
 
-def _score_rows(column: int, model: "Classifier", rows: list[Row], progress: Progress) -> Output:
-    return Output(output_rows(rows, judge_rows(model, rows, column), model.classes))
+def _score_rows(
+    columns: Columns, model: "Classifier", rows: list[Row], progress: Progress
+) -> Output:
+    return Output(output_rows(rows, judge_rows(model, rows, columns), model.classes))
 
 
-def row_job(table: Table) -> Job:
+def row_job(table: Table, about_column: str | None = None) -> Job:
     """One verdict for each row."""
-    column = table.text_column()
+    columns = Columns.of(table, about_column)
     return Job(
         inputs=[table.path],
-        settings=f"rows {table.layout} {column}",
+        settings=f"rows {table.layout} {columns}",
         message=table.describe(),
         columns=partial(output_columns, table.columns),
         total=table.count(),
         units=table.__iter__,
         block_size=BLOCK,
-        score=partial(_score_rows, column),
+        score=partial(_score_rows, columns),
     )

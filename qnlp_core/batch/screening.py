@@ -10,7 +10,7 @@ import pandas as pd
 
 from qnlp_core.audit.decisions import Decision, Item
 from qnlp_core.batch.jobs import blocks
-from qnlp_core.batch.rows import BLOCK, judge_rows, output_columns, output_rows
+from qnlp_core.batch.rows import BLOCK, Columns, judge_rows, output_columns, output_rows
 from qnlp_core.errors import FileError, TextError
 from qnlp_core.files.labelled import class_name
 from qnlp_core.files.table import Table
@@ -98,7 +98,7 @@ def screen(table: Table, model: Classifier, progress: Progress = quiet) -> Scree
     rows: list[list[object]] = []
     verdicts: list[Verdict | TextError] = []
     for block in blocks(table, BLOCK):
-        verdicts += (judged := judge_rows(model, block, column))
+        verdicts += (judged := judge_rows(model, block, Columns(column)))
         rows += output_rows(block, judged, model.classes)
         progress("Screening", len(rows), total)
     frame = pd.DataFrame(

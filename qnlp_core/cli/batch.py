@@ -14,10 +14,22 @@ File = Annotated[Path, Argument(help="A CSV, TSV, Excel, JSON Lines or text file
 
 
 def predict(
-    file: File,
+    file: Annotated[
+        Path,
+        Argument(
+            help="A table (CSV, TSV, Excel, JSON Lines), a document (PDF, Word, HTML, text), "
+            "or a folder of documents."
+        ),
+    ],
     model: Model = "default",
     output: Annotated[Path | None, Option(help="Write the CSV here; a killed run resumes.")] = None,
+    by: Annotated[
+        str | None, Option(help="A row of output for each row, sentence, document or company.")
+    ] = None,
     text_column: TextColumn = None,
+    about_column: Annotated[
+        str | None, Option(help="The column that names the company for whom each row is judged.")
+    ] = None,
     sheet: tables.Sheet = None,
     header_row: tables.HeaderRow = None,
     separator: tables.Separator = None,
@@ -29,14 +41,13 @@ def predict(
     scheduler: Annotated[str | None, Option(help="The address of a Dask scheduler.")] = None,
     device: Device = "cpu",
 ) -> None:
-    """Judge every row of a file, and write it back as CSV with the results."""
-    from qnlp_core.batch.rows import row_job
+    """Judge every row of a table or every sentence of a document, and write the results as CSV."""
+    from qnlp_core.batch.choose import job_for
     from qnlp_core.batch.stream import Prediction
     from qnlp_core.files.layout import Layout
-    from qnlp_core.files.table import Table
 
     layout = Layout(sheet, header_row, separator, quotes, encoding)
-    job = row_job(Table(file, None, text_column, layout))
+    job = job_for(file, by, text_column, about_column, layout)
     prediction = Prediction(job, model, device, workers, scheduler, tell)
     with terminal.progress_bar() as progress:
         if output:

@@ -27,6 +27,7 @@ _PROSE_LINE_WORDS = 8
 _NEIGHBOURS = 6  # the lines on each side that show how wide a column is
 _SAME_SIZE = 0.12
 _WIDEST_SPACING = 3
+_LONG_LINE = 0.75  # of its column's width
 _LOOSE = 1.25  # times the usual line spacing, from which a space is a paragraph's end
 
 
@@ -131,7 +132,8 @@ def _continues(above: PrintedLine, edge: float, line: PrintedLine, spacing: floa
     lower = line.text[0].islower()
     drop = line.depth - above.depth
     if line.run.page != above.run.page or drop < 0:  # the next page or column
-        return (full and any(map(str.islower, above.text.split()))) or (
+        long = full or above.right - above.left > _LONG_LINE * (edge - above.left)
+        return (long and any(map(str.islower, above.text.split()))) or (
             not closed and (lower or left_open)
         )
     if drop > _LOOSE * spacing * above.size:

@@ -1,6 +1,7 @@
 """Opening a document of any format."""
 
 import hashlib
+import io
 from collections.abc import Callable
 from dataclasses import replace
 from itertools import islice
@@ -13,10 +14,11 @@ from qnlp_core.documents.html import declared_encoding, html_blocks
 from qnlp_core.documents.pdf import pdf_blocks
 from qnlp_core.documents.plain import is_running_text, plain_blocks
 from qnlp_core.documents.word import word_blocks
-from qnlp_core.errors import FileError
+from qnlp_core.errors import FileError, TextError
 from qnlp_core.files.decoding import UNDECODED, check_is_text, decoded
 from qnlp_core.files.layout import Layout
-from qnlp_core.files.source import MAX_UPLOAD_BYTES, open_file, reading
+from qnlp_core.files.source import open_file, read_bytes, reading
+from qnlp_core.language.text import check_text
 from qnlp_core.progress import Progress, quiet
 
 _SAMPLE_LINES = 500
@@ -83,28 +85,25 @@ def read_document(
     Raises:
         FileError: The file is damaged, encrypted, scanned, past a limit or has no prose.
     """
-    path = Path(path)
-    with reading(path), open_file(path, data) as stream:
+    path, layout = Path(path), Layout(encoding=encoding)
+    data = read_bytes(path, data)
+    with reading(path):
         if (read := DOCUMENT_FORMATS.get(path.suffix.lower())) is None:
             raise FileError(f"a document's name must end in one of {', '.join(DOCUMENT_FORMATS)}")
-        if stream.seek(0, 2) > MAX_UPLOAD_BYTES:
-            raise FileError(f"it is over the limit of {MAX_UPLOAD_BYTES >> 20} MB")
-        stream.seek(0)
-        sha256 = hashlib.sha256(stream.read()).hexdigest()
-        stream.seek(0)
-        document = replace(read(path.name, stream, encoding, progress), sha256=sha256)
+        document = read(path.name, io.BytesIO(data), layout.encoding, progress)
         scans = sum(part.kind == Aside.SCAN for part in document.set_aside)
         if scans and len(document.sentences) < scans:
             raise FileError("its pages are scanned pictures, with no text. Run OCR on it first")
         if not document.sentences:
             only = ", only tables and headings" if document.set_aside else ""
             raise FileError(f"it has no sentences{only}")
-    return document
+    return replace(document, sha256=hashlib.sha256(data).hexdigest())
 
 
 def text_document(name: str, text: str) -> Document:
     """A pasted text, or one cell of a table, as a document in which nothing is set aside."""
-    if len(text) > MAX_CHARACTERS:
-        raise FileError(f"The text is over the limit of {MAX_CHARACTERS:,} characters.")
+    check_text(text, MAX_CHARACTERS, "text")
     document = assemble(name, [Block([Run(text, 1)], listed=True)], text)
-    return replace(document, sha256=hashlib.sha256(text.encode(errors="replace")).hexdigest())
+    if not document.sentences:
+        raise TextError("The text has no words.")
+    return replace(document, sha256=hashlib.sha256(text.encode()).hexdigest())

@@ -12,9 +12,13 @@ from qnlp_core.files.layout import AmbiguousFileError
 MAX_UPLOAD_BYTES = 100 * 2**20
 
 
-def open_file(path: Path, data: bytes | None) -> BinaryIO:
-    if data is not None and len(data) > MAX_UPLOAD_BYTES:
+def _check_size(size: int) -> None:
+    if size > MAX_UPLOAD_BYTES:
         raise FileError(f"it is over the limit of {MAX_UPLOAD_BYTES >> 20} MB")
+
+
+def open_file(path: Path, data: bytes | None) -> BinaryIO:
+    _check_size(len(data or b""))
     return path.open("rb") if data is None else io.BytesIO(data)
 
 
@@ -29,3 +33,11 @@ def reading(path: Path) -> Iterator[None]:
     except (OSError, UnicodeError, FileError) as error:
         cause = getattr(error, "strerror", None) or error
         raise FileError(f"Cannot read {path}: {cause}.") from error
+
+
+def read_bytes(path: Path, data: bytes | None = None) -> bytes:
+    """The whole of a file that must fit in memory, under the limit of an upload."""
+    with reading(path), open_file(path, data) as stream:
+        _check_size(stream.seek(0, io.SEEK_END))
+        stream.seek(0)
+        return stream.read()
