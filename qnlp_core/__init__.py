@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from qnlp_core.documents.document import Document
     from qnlp_core.lens import Lens
 
 
@@ -19,6 +20,18 @@ def load(model: str | Path = "default", device: str = "cpu") -> "Lens":
     from qnlp_core.loading import load_model
 
     return Lens(load_model(model, device))
+
+
+def read_document(path: str | Path, encoding: str | None = None) -> "Document":
+    """Read a PDF, Word, HTML or text file into sentences, each with its page and offsets.
+
+    Args:
+        path: The file.
+        encoding: That of a text or HTML file, if it is not UTF-8, UTF-16 or Windows-1252.
+    """
+    from qnlp_core.documents import reading
+
+    return reading.read_document(path, encoding=encoding)
 
 
 def train(source: str | Path, output: str | Path, **options: Any) -> "Lens":

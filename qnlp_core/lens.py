@@ -1,6 +1,7 @@
 """The Python interface to a model of any family."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
@@ -8,6 +9,10 @@ import pandas as pd
 from qnlp_core.audit.store import keep_if_possible
 from qnlp_core.backends.options import EXACT, Sampling, Spending
 from qnlp_core.backends.tomography import Measurement
+from qnlp_core.batch.changes import Changes, bad_news_changes
+from qnlp_core.batch.tone import JudgedDocument, company_table, judge_companies, judge_document
+from qnlp_core.documents.document import Document
+from qnlp_core.documents.reading import read_document
 from qnlp_core.errors import OptionError
 from qnlp_core.explain.explainer import explain_on
 from qnlp_core.explain.interventions import FAMILIES, PHRASE_FAMILIES
@@ -25,6 +30,11 @@ from qnlp_core.models.loading import no_chunks
 from qnlp_core.progress import Progress, quiet
 
 About = str | Iterable[str | None] | None
+DocumentOrPath = Document | str | Path
+
+
+def _opened(document: DocumentOrPath) -> Document:
+    return document if isinstance(document, Document) else read_document(document)
 
 
 class NotebookExplanation(Explanation):
@@ -66,18 +76,41 @@ class Lens:
             raise no_chunks(self.name)
         return self.model
 
-    def predict(self, texts: str | Iterable[str], about: About = None) -> pd.DataFrame:
+    def predict(self, texts: str | Iterable[str] | Path, about: About = None) -> pd.DataFrame:
         """Judge each text as one whole.
 
         Args:
-            texts: One text or many. A pandas column keeps its index.
+            texts: One text or many. A pandas column keeps its index. A `Path` is read as a
+                document, and gives `judge_document(path).table`.
             about: The company for whom the news is judged: one name for all, or one for each text.
 
         Returns:
             A row for each text: `text`, `predicted`, `p_<class>`, `needs_review`, `error` and
             `review_reason`. A text that cannot be read fills `error`, and stops nothing.
         """
-        return self.model.predict(texts, about)
+        if not isinstance(texts, Path):
+            return self.model.predict(texts, about)
+        return self.judge_document(texts, *listed_names(about, 1)).table
+
+    def judge_document(self, document: DocumentOrPath, about: str | None = None) -> JudgedDocument:
+        """Judge each sentence of a PDF, Word, HTML or text file.
+
+        Args:
+            document: The file's path, or the result of `qnlp_core.read_document`.
+            about: Judge only the sentences that hold this name, as news for it.
+
+        Returns:
+            The verdicts, with `.table`, `.tone`, `.by_page`, `.news(good)` and `.trace(row)`.
+        """
+        return judge_document(_opened(document), self.model, about)
+
+    def tone_by_company(self, document: DocumentOrPath) -> pd.DataFrame:
+        """A row for each name in a document, with the tone of its sentences as news for it."""
+        return company_table(judge_companies(_opened(document), self.model))
+
+    def compare_documents(self, earlier: DocumentOrPath, later: DocumentOrPath) -> Changes:
+        """The bad news that is `.new` in the later document, and that has `.vanished` from it."""
+        return bad_news_changes(self.judge_document(earlier), self.judge_document(later))
 
     def sentences(self, text: str) -> list[str]:
         """The parts of a text that `explain_each` explains one by one."""
@@ -118,7 +151,7 @@ class Lens:
 
     def explain_each(
         self,
-        text: str,
+        text: str | Sequence[str],
         target: str | None = None,
         spending: Spending | None = None,
         progress: Progress = quiet,
@@ -128,10 +161,12 @@ class Lens:
     ) -> Iterator[Explanation]:
         """As `explain`, for each sentence. A bad sentence is refused before any is run.
 
+        `text` may also be a list of sentences, such as a document's.
         With `about`, the sentences that do not hold that name are passed over.
         `progress` is called with a task's name, the work done and the work in all.
         """
-        options, sentences = Sampling(**sampling), self.sentences(text)
+        options = Sampling(**sampling)
+        sentences = self.sentences(text) if isinstance(text, str) else listed_texts(text)
         naming = [each for each in sentences if about and mentions(each, about)]
         readings = self.read_all(naming or sentences, about)
         return self._explain(readings, target, spending, progress, options)

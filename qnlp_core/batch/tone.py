@@ -17,7 +17,6 @@ from qnlp_core.batch.jobs import blocks
 from qnlp_core.batch.rows import result_cells
 from qnlp_core.documents.document import Document, Passage
 from qnlp_core.errors import OptionError, TextError
-from qnlp_core.language.about import mentions
 from qnlp_core.language.names import names_in, without_legal_form
 from qnlp_core.models.polarity import class_polarity
 from qnlp_core.models.results import Verdict, result_columns
@@ -85,10 +84,10 @@ class JudgedDocument:
     def rows(self) -> list[list[object]]:
         """The cells of `table`."""
         name, classes = self.document.name, self.model.classes
+        places = ((name, s.page, s.start, s.end, s.text, s.boilerplate) for s in self.sentences)
         return [
-            [name, s.page, s.start, s.end, s.text, s.boilerplate, self._tone_of(at)]
-            + result_cells(self.verdicts[at], classes)
-            for at, s in enumerate(self.sentences)
+            [*place, self._tone_of(at), *result_cells(self.verdicts[at], classes)]
+            for at, place in enumerate(places)
         ]
 
     @cached_property
@@ -162,10 +161,7 @@ def judge_document(
     document: Document, model: "Classifier", about: str | None = None, progress: Progress = quiet
 ) -> JudgedDocument:
     """Judge each sentence, or with `about` each sentence that holds that name."""
-    sentences = [s for s in document.sentences if not about or mentions(s.text, about)]
-    if about and not sentences:
-        raise TextError(f"The name {about!r} is not in the text.")
-    return _judged(document, model, sentences, about, progress)
+    return _judged(document, model, document.naming(about), about, progress)
 
 
 def _judged(

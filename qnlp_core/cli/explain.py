@@ -5,12 +5,12 @@ from pathlib import Path
 from typing import Annotated, Any
 
 import typer
-from typer import Option
+from typer import Argument, Option
 
 from qnlp_core.backends.options import EXACT, FREE, NEXUS, Sampling, Spending
 from qnlp_core.cli.answer import show_answer
-from qnlp_core.cli.reading import read_text
-from qnlp_core.cli.terminal import AsJson, Model, Text, progress_bar, tell
+from qnlp_core.cli.reading import read_passages, read_text
+from qnlp_core.cli.terminal import AsJson, Model, Text, progress_bar, show, tell
 from qnlp_core.errors import OptionError
 
 Shots = Annotated[int, Option(help="Shots for each chunk in each of the three bases.")]
@@ -32,14 +32,20 @@ def spending_for(
 def run_explain(
     note: dict[str, Any], spending: Spending, as_json: bool, report: Path | None = None
 ) -> None:
-    """`note` is what a saved job needs to run again: text, model, target, about, sampling."""
+    """`note` is what a saved job needs to run again: text or file, model, and the options."""
     import qnlp_core
 
-    lens, records = qnlp_core.load(note["model"]), []
+    about = note.get("about")
+    records: list[Any] = []
+    passages = read_passages(Path(note["file"]), about) if note.get("file") else []
+    lens, text = qnlp_core.load(note["model"]), [p.text for p in passages] or note["text"]
     with progress_bar() as bar:
         for record in lens.explain_each(
-            note["text"], note["target"], spending, bar, about=note.get("about"), **note["sampling"]
+            text, note["target"], spending, bar, about=about, **note["sampling"]
         ):
+            if passages and not as_json:
+                _, page, start, end, *_ = passages[len(records)]
+                show(f"Page {page}, characters {start} to {end}:")
             records.append(record)
             print(record.to_json()) if as_json else show_answer(record)
     if not as_json:
@@ -53,7 +59,10 @@ def run_explain(
 
 
 def explain(
-    text: Text,
+    text: Annotated[str | None, Argument(help="The text, or - to read standard input.")] = None,
+    file: Annotated[
+        Path | None, Option(help="A PDF, Word, HTML or text file to explain, in place of a text.")
+    ] = None,
     model: Model = "default",
     target: Annotated[str | None, Option(help="The class to explain, if not the verdict.")] = None,
     about: Annotated[str | None, Option(help="Judge the news for this name in the text.")] = None,
@@ -74,12 +83,15 @@ def explain(
     as_json: AsJson = False,
     report: Annotated[Path | None, Option(help="Also write an HTML report here.")] = None,
 ) -> None:
-    """Explain each sentence of a text."""
+    """Explain each sentence of a text or a document."""
     from qnlp_core.models.bundle import portable_name
 
     sampling = Sampling(backend, shots, seed, noise, mitigate, adaptive)
+    if (text is None) == (file is None):
+        raise OptionError("Give either a text or --file.")
     note = {
-        "text": read_text(text, model),
+        "text": str(file) if text is None else read_text(text, model),
+        "file": file and str(file.absolute()),
         "model": portable_name(model),
         "target": target,
         "about": about,

@@ -5,8 +5,9 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import NamedTuple
 
-from qnlp_core.errors import FileError
+from qnlp_core.errors import FileError, TextError
 from qnlp_core.files.table import counted
+from qnlp_core.language.about import mentions
 
 MAX_PAGES = 2_000
 MAX_CHARACTERS = 10_000_000
@@ -91,6 +92,13 @@ class Document:
 
     def __repr__(self) -> str:
         return f"<Document: {self.describe()}>"
+
+    def naming(self, name: str | None) -> list[Passage]:
+        """The sentences that hold a name, or with None all. A name that is absent is refused."""
+        found = [each for each in self.sentences if not name or mentions(each.text, name)]
+        if name and not found:
+            raise TextError(f"The name {name!r} is not in the text.")
+        return found
 
     def describe(self) -> str:
         """What was read, and what was set aside."""

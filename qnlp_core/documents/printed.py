@@ -28,6 +28,7 @@ _NEIGHBOURS = 6  # the lines on each side that show how wide a column is
 _SAME_SIZE = 0.12
 _WIDEST_SPACING = 3
 _LONG_LINE = 0.75  # of its column's width
+_PROSE_REPEATS = 0.4  # the share of pages on which a line of prose must recur to be a header
 _LOOSE = 1.25  # times the usual line spacing, from which a space is a paragraph's end
 
 
@@ -90,9 +91,10 @@ def _running(pages: Sequence[Sequence[PrintedLine]], spacing: float) -> dict[Pri
         for line, apart in lines:
             few_small_words = sum(map(str.islower, line.text.split())) < min(2, line.words)
             like_a_label = few_small_words and "." not in line.text
+            needed = max(enough, _PROSE_REPEATS * len(pages)) if _is_prose(line) else enough
             if _PAGE_NUMBER.fullmatch(line.text) and (apart or line.depth in outermost):
                 found[line] = Aside.PAGE_NUMBER
-            elif repeats[key(line)] >= enough and (apart or like_a_label):
+            elif repeats[key(line)] >= needed and (apart or like_a_label):
                 found[line] = Aside.RUNNING
     return found
 
@@ -123,6 +125,7 @@ def _continues(above: PrintedLine, edge: float, line: PrintedLine, spacing: floa
     character = (line.right - line.left) / len(line.text)
     needed = 1.3 * character * (len(line.text.split()[0]) + 2)
     full = above.right + needed >= edge and above.words > 2
+    long = full or above.right - above.left > _LONG_LINE * (edge - above.left)
     hyphenated = above.text[-1] in "-\xad" and above.text[-2:-1].isalpha()
     left_open = hyphenated or is_left_open(above.text)
     finished = is_finished(above.text) and not left_open
@@ -132,7 +135,6 @@ def _continues(above: PrintedLine, edge: float, line: PrintedLine, spacing: floa
     lower = line.text[0].islower()
     drop = line.depth - above.depth
     if line.run.page != above.run.page or drop < 0:  # the next page or column
-        long = full or above.right - above.left > _LONG_LINE * (edge - above.left)
         return (long and any(map(str.islower, above.text.split()))) or (
             not closed and (lower or left_open)
         )
@@ -140,7 +142,7 @@ def _continues(above: PrintedLine, edge: float, line: PrintedLine, spacing: floa
         return lower and not closed and (full or left_open)
     if closed:
         return full or (lower and above.text[-1] == ".")
-    return full or lower or left_open or (line.text[0] in "$0123456789" and _is_prose(above))
+    return full or lower or left_open or (_is_prose(above) and (long or line.text[0].isdigit()))
 
 
 def paragraphs(pages: Sequence[Sequence[PrintedLine]], paged: bool = True) -> list[Block]:

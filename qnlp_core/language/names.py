@@ -5,20 +5,16 @@ import re
 from qnlp_core.language.rules import CompanyRules
 from qnlp_core.language.tokens import NAME, Tokeniser
 
-_PERSON = re.compile(r"\b(?:Mr|Mrs|Ms|Dr|Prof)\.? $")
-_TITLE_CHARACTERS = 8
+_PERSON = re.compile(r"\b(?:Mr|Mrs|Ms|Dr|Prof)\b\.?( |$)")
+_TITLE_CHARACTERS = 6
 
 
 def names_in(text: str, tokenise: Tokeniser) -> list[str]:
-    """Each name once, as typed. One that follows "Mr." or its like is a person's, and left out."""
-    found = (token for token in tokenise(text) if token.key == NAME)
-    return list(
-        dict.fromkeys(
-            text[name.start : name.end]
-            for name in found
-            if not _PERSON.search(text[max(0, name.start - _TITLE_CHARACTERS) : name.start])
-        )
-    )
+    """Each name once, as typed. One with "Mr." or its like is a person's, and is left out."""
+    spans = [(token.start, token.end) for token in tokenise(text) if token.key == NAME]
+    titled = (_PERSON.search(text[max(0, a - _TITLE_CHARACTERS) : b]) for a, b in spans)
+    names = (text[a:b] for (a, b), title in zip(spans, titled, strict=True) if not title)
+    return list(dict.fromkeys(names))
 
 
 def without_legal_form(name: str, rules: CompanyRules) -> str:

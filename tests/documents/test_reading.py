@@ -38,9 +38,9 @@ def test_every_format_gives_the_same_sentences_at_their_offsets(name):
     assert [" ".join(document.text[s.start : s.end].split()) for s in document.sentences] == NEWS
 
 
-@given(st.integers(40, 110), st.integers(5, 30), st.randoms(use_true_random=False))
-def test_sentences_are_whole_wherever_lines_and_pages_break(width, per_page, chance):
-    chosen = [chance.choice(NEWS) for _ in range(40)]
+@given(st.integers(40, 110), st.integers(5, 30), st.integers())
+def test_sentences_are_whole_wherever_lines_and_pages_break(width, per_page, seed):
+    chosen = random.Random(seed).choices(NEWS, k=40)
     lines = wrapped(chosen, width)
     assert sentences("a.pdf", report(lines, per_page)) == chosen
     assert sentences("a.txt", "\n".join(lines).encode()) == chosen
