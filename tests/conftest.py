@@ -41,6 +41,11 @@ def lenses(lens):
     }
 
 
+@pytest.fixture(scope="session")
+def every_lens(lenses):
+    return lenses | {"kernel-en": qnlp_core.load("kernel-en")}
+
+
 @pytest.fixture
 def qnlp(monkeypatch, capfd):
     """Runs the command in this process, through its real entry point."""

@@ -21,11 +21,13 @@ from qnlp_core.assets import BUNDLES
 from qnlp_core.audit.records import read_stored
 from qnlp_core.audit.replay import verify_record
 from qnlp_core.audit.report import report_html
+from qnlp_core.audit.sources import Sources
 from qnlp_core.errors import LensError
 from qnlp_core.explain.interventions import FAMILIES
 from qnlp_core.language.ccg import derivation
 from qnlp_core.language.text import has_words
 from qnlp_core.models.bundle import MANIFEST, open_bundle, writing_bundle
+from qnlp_core.verification import verify
 from tests.samples import ROOT, TEXTS
 
 load = cache(qnlp_core.load)
@@ -115,28 +117,31 @@ def chunks(rng, _):
         lens.intervene(text, rng.choice(list(FAMILIES))).metrics()
 
 
+_sources = cache(Sources)
+
+
 @cache
 def _originals():
     lens, text = load(), "Sales rose to $5 mn from $4 mn, but Zorb's costs did not fall."
     made = [lens.explain(text), lens.explain(text, backend="shots")]
     page = report_html(made[:1], lens.card)
-    # Plotly's own megabytes would draw nearly every mutation.
-    page = page[:2000] + page[page.rindex("<body") :]
     return [*((r, r.to_json().encode()) for r in made), (made[0], page.encode())]
 
 
 def records(rng, folder):
-    """A changed record is refused, fails to verify, or says what it said before."""
+    """A changed record is refused, fails to verify, gets a note, or says what it said before."""
     original, data = rng.choice(_originals())
     for _ in range(rng.choice([1, 1, 3])):
         with suppress(ValueError, IndexError, TypeError):  # no longer JSON
             data = rng.choice([mutated_json, mutated_json, mutated_bytes])(rng, data)
     (folder / "record").write_bytes(data)
     with suppress(LensError):
-        for record in read_stored(folder / "record").records:
-            if not verify_record(record, load().model).differences:
-                assert (record.label, record.reason) == (original.label, original.reason)
-                assert math.isclose(record.score.value, original.score.value, abs_tol=1e-6)
+        stored = read_stored(folder / "record")
+        outcome = verify(stored, _sources())
+        for record in [] if outcome.differences else stored.records:
+            assert record.label == original.label
+            assert record.reason == original.reason or outcome.notes
+            assert math.isclose(record.score.value, original.score.value, abs_tol=1e-6)
 
 
 def bundles(rng, folder):

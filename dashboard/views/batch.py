@@ -2,7 +2,8 @@ from dataclasses import replace
 
 import streamlit as st
 
-from qnlp_core.audit.report import batch_report_html
+from qnlp_core.audit.log import AuditLog
+from qnlp_core.audit.summary import summary_html
 from qnlp_core.batch.screening import Filter, Screening, screen, screen_sentences
 from qnlp_core.figures.probabilities import probability_html
 from qnlp_core.language.rules import read_rules
@@ -100,9 +101,15 @@ with drift_tab:
 
 with st.container(horizontal=True):
     widgets.download_csv(screening.reviewed, "screened", "All rows with results (CSV)", "secondary")
-    st.download_button(
+    widgets.download_evidence(
         "Summary report (HTML)",
-        lambda: batch_report_html(screening.name, model, screening.for_report(), screening.drift),
+        lambda: summary_html(
+            screening.name,
+            model,
+            screening.for_report(),
+            screening.drift,
+            AuditLog(),
+        ),
         "screening.html",
-        on_click="ignore",
+        model.bundle,
     )

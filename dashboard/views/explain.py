@@ -87,7 +87,10 @@ if record.chunks:
 st.subheader("Decide, and keep the evidence")
 with st.container(horizontal=True):
     widgets.download_evidence(
-        "Report (HTML)", lambda: report_html([record], lens.card), "report.html", lens.model.bundle
+        "Report (HTML)",
+        lambda: report_html([record], lens.card, [review.standing(record)]),
+        "report.html",
+        lens.model.bundle,
     )
     widgets.download_evidence("Record (JSON)", record.to_json, "record.json", lens.model.bundle)
 review.decision_form(record, lens.model.bundle)

@@ -25,7 +25,7 @@ class Outcome:
         if self.differences:
             return f"Not verified: {len(self.differences):,} problem(s)."
         verified = "Verified, except as noted" if self.notes else "Verified"
-        return f"{verified}: {' and '.join(self.checked)} match."
+        return f"{verified}: {', '.join(self.checked)} match."
 
 
 def stated_facts(wording: str, classes: Sequence[str]) -> list[str]:

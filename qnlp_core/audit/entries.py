@@ -50,8 +50,8 @@ class Entry(NamedTuple):
         fields = self[:at] if added == tuple(self._field_defaults.values()) else self[:at] + added
         return hashlib.sha256(json.dumps(fields, default=repr).encode()).hexdigest()
 
-    def to_json(self) -> str:
-        return json.dumps(self._asdict(), ensure_ascii=False, default=repr)
+    def to_json(self, **more: object) -> str:
+        return json.dumps(self._asdict() | more, ensure_ascii=False, default=repr)
 
     def matches(self, search: str) -> bool:
         """Whether any field that a reader sees holds `search`, in any letter case."""

@@ -1,15 +1,23 @@
 """The log as files for other programs."""
 
 from collections.abc import Callable, Iterator
+from itertools import chain, pairwise
 
 from qnlp_core.audit.entries import Entry
 from qnlp_core.audit.log import AuditLog
 from qnlp_core.errors import OptionError
 from qnlp_core.files.export import csv_bytes
 
+MARK = "export"  # the key that a line of JSON has beside its entry's fields
+
 
 def _whole(log: AuditLog, search: str) -> Iterator[bytes]:
-    return (f"{entry.to_json()}\n".encode() for entry in log.entries(search))
+    """Each line says where it stands, so that `qnlp verify` sees if any was taken out."""
+    whole, entries = not search.strip() and log.owner is None, chain(log.entries(search), [None])
+    for line, (entry, following) in enumerate(pairwise(entries), 1):
+        assert entry is not None
+        mark = {"line": line, "last": following is None, "whole": whole}
+        yield f"{entry.to_json(**{MARK: mark})}\n".encode()
 
 
 def _table(log: AuditLog, search: str) -> Iterator[bytes]:

@@ -1,13 +1,14 @@
 """An explanation as a notebook shows it."""
 
-from qnlp_core.audit.report import answer_view, on_paper, templates
+from qnlp_core.audit.pages import template
 from qnlp_core.explain.record import Explanation
 from qnlp_core.figures.explanation import waterfall
 from qnlp_core.figures.sphere import bloch_sphere
 
 
 def notebook_html(record: Explanation) -> str:
-    return templates().get_template("answer.html").render(answer_view(record))
+    """The verdict, the shaded words and the tree, as a report has them."""
+    return template("answer").render(record=record)
 
 
 def show_in_notebook(record: Explanation) -> None:
@@ -17,5 +18,5 @@ def show_in_notebook(record: Explanation) -> None:
     bundle = {"text/html": notebook_html(record), "text/plain": record.reason}
     display(bundle, raw=True)
     for figure in (bloch_sphere(record, {}), waterfall(record)):
-        drawn = on_paper(figure).to_plotly_json()
+        drawn = figure.update_layout(template="plotly_white", width=700).to_plotly_json()
         display({"application/vnd.plotly.v1+json": drawn}, raw=True)

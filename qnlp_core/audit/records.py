@@ -1,49 +1,27 @@
-"""Reading records back: from JSON, JSON Lines, a log export or a report."""
+"""Reading evidence back: records as JSON or JSON Lines, an export of the log, or a report."""
 
-import hashlib
 import json
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from html import unescape
 from pathlib import Path
 from typing import Any
 
 from pydantic import ValidationError
 
+from qnlp_core.audit.pages import Page
 from qnlp_core.errors import RecordError, first_problem
 from qnlp_core.explain.record import FORMAT, NEW_IN_FORMAT_2, Explanation
 from qnlp_core.files.decoding import decoded
 
-UNSEALED = '<meta name="qnlp-seal" content="">'
-_SEAL = re.compile(r'<meta name="qnlp-seal" content="\w*">')
-_EMBEDDED = re.compile(
-    r'<script type="application/json" class="qnlp-record">(.*?)</script>', re.DOTALL
-)
-_SHOWN = re.compile(r'data-shown="(\w+)">([^<]*)<')
-
 
 @dataclass(frozen=True)
 class Stored:
-    records: list[Explanation]
-    problems: list[str]  # where a report's visible part is not what was generated
+    """What a file of evidence holds."""
 
-
-def sealed(page: str) -> str:
-    """The page with its own checksum, which shows an edit but proves no authorship."""
-    blank = _SEAL.sub(UNSEALED, page, count=1)
-    checksum = hashlib.sha256(re.sub(r"\r\n?", "\n", blank).encode(errors="replace")).hexdigest()
-    return blank.replace(UNSEALED, UNSEALED.replace('""', f'"{checksum}"'), 1)
-
-
-def shown_values(record: Explanation) -> dict[str, str]:
-    """The statements of a report that are checked against its record."""
-    return {
-        "text": record.text,
-        "label": record.label,
-        "probability": f"{record.probabilities.get(record.label, 0):.1%}",
-        "reason": record.reason,
-    }
+    records: list[Explanation]  # those inside entries too
+    entries: list[dict[str, Any]]  # of the log, as their JSON has them
+    page: Page | None
 
 
 def _format_1(value: dict[str, Any]) -> Explanation:
@@ -61,22 +39,21 @@ _READERS: dict[int, Callable[[dict[str, Any]], Explanation]] = {
 
 def parse_record(value: object) -> Explanation:
     """A record of any format, from its parsed JSON."""
-    if isinstance(value, dict) and isinstance(value.get("record"), str):  # an entry of the log
-        value = json.loads(value["record"])
     if not isinstance(value, dict) or not isinstance(version := value.get("format"), int):
         raise RecordError("This is not a whole record: it does not state its format.")
-    if version not in _READERS:
-        cause = (
-            ", from a newer release. Upgrade QNLP Lens" if version > FORMAT else ", which is none"
+    if version > FORMAT:
+        raise RecordError(
+            f"The record has format {version}, from a newer release. Upgrade QNLP Lens."
         )
-        raise RecordError(f"The record has format {version}{cause}.")
+    if version not in _READERS:
+        raise RecordError(f"This is not a whole record: no release wrote format {version}.")
     try:
         return _READERS[version](value)
     except ValidationError as error:
         raise RecordError(f"This is not a whole record: {first_problem(error)}.") from error
 
 
-def _values(text: str) -> Iterator[object]:
+def _values(text: str) -> Iterator[Any]:
     """JSON values one after another, however they are laid out."""
     decoder, at, gap = json.JSONDecoder(), 0, re.compile(r"\s*")
     while (at := gap.match(text, at).end()) < len(text):  # type: ignore[union-attr]
@@ -84,25 +61,25 @@ def _values(text: str) -> Iterator[object]:
         yield from value if isinstance(value, list) else [value]
 
 
+def _is_entry(value: object) -> bool:
+    return isinstance(value, dict) and isinstance(value.get("record"), str)
+
+
 def parse_stored(text: str) -> Stored:
-    is_report = text.lstrip().startswith("<")
+    """Evidence of any kind, from the text of its file."""
+    page = Page.parse(text) if text.lstrip().startswith("<") else None
     try:
-        source = "\n".join(_EMBEDDED.findall(text)) if is_report else text
-        records = [parse_record(value) for value in _values(source)]
+        if page:
+            blocks = [*page.evidence.get("record", []), *page.evidence.get("entry", [])]
+            values = [json.loads(block) for block in blocks]
+        else:
+            values = list(_values(text))
+        records = [parse_record(json.loads(v["record"]) if _is_entry(v) else v) for v in values]
     except (ValueError, RecursionError) as error:
         raise RecordError(f"This is not a record or a report: {error}.") from error
-    if not records:
+    if not records and not page:
         raise RecordError("The file holds no record.")
-    problems = []
-    if is_report:
-        shown, wanted = _SHOWN.findall(text), [shown_values(record) for record in records]
-        for name in wanted[0]:
-            found = [unescape(value).split() for kind, value in shown if kind == name]
-            if found != [values[name].split() for values in wanted]:
-                problems.append(f"The report shows another {name} than its record.")
-        if sealed(text) != text or not _SEAL.search(text):
-            problems.append("The report was edited after it was made.")
-    return Stored(records, problems)
+    return Stored(records, list(filter(_is_entry, values)), page)
 
 
 def read_stored(path: Path) -> Stored:

@@ -76,7 +76,7 @@ def _keys(sentence: Sentence) -> list[tuple[object, ...]]:
     return [(word.start, word.end, word.key, word.unknown) for word in sentence.words]
 
 
-def _check_other_reading(record: Explanation, today: TextReading, other_parser: bool) -> Outcome:
+def _check_other_reading(record: Explanation, today: TextReading) -> Outcome:
     """For a record whose chunks are not those that the model reads in its text today.
 
     Only an older reader's words, or a parser that no longer runs, can explain that. A forger could
@@ -90,7 +90,7 @@ def _check_other_reading(record: Explanation, today: TextReading, other_parser: 
     verdict = f"{label}, {today.probabilities[today.label]:.1%}"
     if older and not same_words:
         cause = f"It says that an older reader ({record.reader}) made it, and today's reads"
-    elif other_parser and same_words:
+    elif today.model.bundle.stand_in and same_words:
         cause = "The model's own parser cannot be run here, and this release's reads"
     else:
         found = f"The stored ones are not what the model reads in this text: {cuts} ({verdict})."
@@ -101,25 +101,19 @@ def _check_other_reading(record: Explanation, today: TextReading, other_parser: 
     return Outcome([f"{line}, so its verdict of {record.label} cannot be confirmed."])
 
 
-def verify_record(record: Explanation, model: Classifier, other_parser: bool = False) -> Outcome:
-    """Whether this model gives this record for its text.
-
-    Args:
-        record: The record, of any format.
-        model: The model with the record's hash.
-        other_parser: Whether a shipped parser stands in for the model's own.
-    """
+def verify_record(record: Explanation, model: Classifier) -> Outcome:
+    """Whether the model with the record's hash gives this record, of any format, for its text."""
     if record.reader > READER_VERSION:
         return Outcome([f"reader: {record.reader} is a newer release's. Upgrade QNLP Lens."])
-    faults = [*(_text_mismatches(record.sentence()) if record.chunks else [])]
-    if faults := [*faults, *_shots_mismatches(record)]:
+    misread = _text_mismatches(record.sentence()) if record.chunks else ()
+    if faults := [*misread, *_shots_mismatches(record)]:
         return Outcome(faults)
     (sentence,) = model.read_all([record.text], [record.about])
     if isinstance(sentence, TextError):
         return Outcome([f"text: the model gives it no verdict. {sentence}"])
     reading, outcome = exact_reading(model, sentence), Outcome()
     if record.chunks and record.sentence() != sentence:
-        outcome.add(_check_other_reading(record, reading, other_parser))
+        outcome.add(_check_other_reading(record, reading))
         reading = exact_reading(model, record.sentence())
     outcome.add(_check_counts(record, reading))
     again = build_explanation(reading, record.score.target, record.backend, record.measurement)

@@ -16,6 +16,7 @@ from qnlp_core.files.labelled import class_name
 from qnlp_core.files.table import Table
 from qnlp_core.models.classifier import Classifier
 from qnlp_core.models.drift import drift, profile
+from qnlp_core.models.polarity import as_class
 from qnlp_core.models.results import Verdict
 from qnlp_core.progress import Progress, quiet
 
@@ -105,7 +106,11 @@ def screen(table: Table, model: Classifier, progress: Progress = quiet) -> Scree
         rows, columns=output_columns(table.columns, model.classes, *Decision._fields)
     )
     label = table.label_column()
-    labels = None if label is None else frame.iloc[:, label].map(class_name)
+    labels = (
+        None
+        if label is None
+        else frame.iloc[:, label].map(lambda name: as_class(class_name(name), model.classes))
+    )
     if labels is not None and not labels.isin(model.classes).any():
         labels = None  # a column of topics, say, which no verdict can agree with
     trained, seen = model.card.profile, profile(verdicts, model.classes)

@@ -15,13 +15,19 @@ def verify(
     model: Annotated[
         str | None, Option(help="The bundle that made it, if not shipped or kept.")
     ] = None,
+    log_file: Annotated[
+        Path | None, Option("--log", help="The log that must hold the file's decisions.")
+    ] = None,
+    noted: Annotated[
+        str | None, Option("--head", help="A hash from qnlp log head that an export must reach.")
+    ] = None,
 ) -> None:
-    """Compute a record or report again. Exits with 0 only if all of it matches."""
-    from qnlp_core.audit import verify as verification
+    """Compute records, a report or a log export again. Exits with 1 if anything differs."""
+    from qnlp_core import verification
     from qnlp_core.audit.records import read_stored
+    from qnlp_core.audit.sources import Sources
 
-    stored = read_stored(file)
-    outcome = verification.verify(stored, model)
+    outcome = verification.verify(read_stored(file), Sources(model, log_file, noted))
     for line in [*outcome.differences, *(f"Note. {note}" for note in outcome.notes)]:
         show(line)
     show(outcome.conclusion())

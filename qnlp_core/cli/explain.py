@@ -51,10 +51,13 @@ def run_explain(
     if not as_json:
         tell(f"Model {lens.name}. {lens.card.terms}")
     if report:
+        from qnlp_core.audit.decisions import Item
+        from qnlp_core.audit.log import AuditLog
         from qnlp_core.audit.report import report_html
         from qnlp_core.files.atomic import write_text
 
-        write_text(report, report_html(records, lens.card))
+        standing = (AuditLog().standing(r.model.sha256, Item.of_record(r)) for r in records)
+        write_text(report, report_html(records, lens.card, standing))
         tell(f"Wrote {report}.")
 
 

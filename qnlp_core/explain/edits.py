@@ -14,14 +14,15 @@ from qnlp_core.models.scoring import Labels
 Edit = tuple[int, int, str]  # start, end, and the text to put there
 
 _GAP = "\ud800"  # marks a deletion; no text that a model accepts holds a lone surrogate
-_PAUSE = r"(?:[,;:—–]|\s-(?=\s))"
+_PAUSE = r"(?:[,;:—–]|(?<=\s)-(?=\s))"
+_BEFORE = rf"(?<![\s,;:—–])(?:\s|{_PAUSE})*"
 # Each pattern matches what a deletion leaves hanging, and gives way to its replacement.
 _HANGING = [
     (rf"{_GAP}(?:(?:\s|{_PAUSE})*{_GAP})+", _GAP),
     (rf"\(\s*{_GAP}\s*\)|\[\s*{_GAP}\s*\]|“{_GAP}”|\"{_GAP}\"", _GAP),
     (rf"(?:^[\s.]*|(?<=[.!?।]\s)){_GAP}(?:\s|{_PAUSE}|[.!?।](?!\w))*", ""),
-    (rf"(?:\s|{_PAUSE})*{_GAP}(?:\s|{_PAUSE})*(?=[.!?)\]”]+(?!\w)|$)", ""),
-    (rf"\s*,\s*{_GAP}\s*(?={_PAUSE})|\s*{_GAP}\s*(?={_PAUSE})", ""),
+    (rf"{_BEFORE}{_GAP}(?:\s|{_PAUSE})*(?=[.!?)\]”]+(?!\w)|$)", ""),
+    (rf"{_BEFORE}{_GAP}(?=\s*{_PAUSE})", ""),
     (rf"(?<=[(\[“]){_GAP}\s*|-{_GAP}(?=\s)|(?<=\s){_GAP}(?:\s+|-(?=\w))|{_GAP}", ""),
 ]
 

@@ -11,6 +11,7 @@ from qnlp_core.models.polarity import class_polarity
 LEVEL = 0.2  # an arrow whose z is nearer to 0 than this points neither up nor down
 _QUOTED_WORDS = 6  # a longer phrase is quoted by its two ends
 _CONTRACTION = re.compile(r"\b\w++['’]\w+")
+_WAYS = {1: "up", 0: "level", -1: "down"}
 Kind = Literal["keeps", "starts", "reverses", "cancels", "outweighs"]
 
 
@@ -85,7 +86,7 @@ def path_steps(text: str, phrases: Sequence[Phrase], classes: Sequence[str]) -> 
             whole, first, second = (_quoted(text, phrases[p]) for p in (at, source, actor))
             before, after = tones[direction(phrases[source])], tones[direction(phrase)]
             lines = {
-                "keeps": f"{second} joins {first}, and the whole still {after}.",
+                "keeps": f"{second} joins {first}, and the arrow stays {_WAYS[direction(phrase)]}.",
                 "starts": f"{whole} {after}, though each part is level.",
                 "reverses": f"{first} {before}, and {second} reverses it.",
                 "cancels": f"{first} {before}, and {second} levels it.",

@@ -7,6 +7,7 @@ from qnlp_core.explain.reading import TextReading
 from qnlp_core.models.polarity import class_polarity
 
 MAX_QUOTED = 4  # words in a quotation; only so short a sentence is ever quoted whole
+_HANGING_TAGS = ("CC", "DT", "IN", "TO")
 _CARRIES = 0.6  # of the support in a chunk
 _OPPOSES = 0.2  # of the strongest chunk's attribution
 
@@ -32,6 +33,12 @@ class _Reasoner:
             parts = [*parts[: min(MAX_QUOTED, len(parts)) - 1], "…"] if len(parts) > 1 else parts
         return f"“{' '.join(parts)}”"
 
+    def _trimmed(self, run: range) -> range:
+        """Without an article, preposition or conjunction left hanging at its end."""
+        while len(run) > 1 and self.words[run[-1]].tag in _HANGING_TAGS:
+            run = run[:-1]
+        return run
+
     def telling(self, words: range, sign: int = 1) -> str:
         """The shortest run of these words that holds most of their attribution of this sign.
 
@@ -43,7 +50,7 @@ class _Reasoner:
             runs = [words[at : at + size] for at in range(len(words) - size + 1)]
             best = max(runs, key=lambda run: support[run].sum())
             if support[best].sum() >= needed and (size == 1 or not self._is_long_whole(best)):
-                return self.quote(best)
+                return self.quote(self._trimmed(best))
         apart = sorted(sorted(words, key=lambda at: -support[at])[:2])
         return " with ".join(self.quote(range(at, at + 1)) for at in apart)
 

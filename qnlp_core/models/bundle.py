@@ -88,6 +88,7 @@ class Bundle:
     folder: Path
     manifest: Manifest
     card: Card
+    stand_in: Path | None = None  # a parser to read with, where its own no longer loads
 
     @cached_property
     def parser(self) -> Path:

@@ -69,7 +69,8 @@ class ChunkModel(Classifier):
         self.calibration = settings.calibration
         if not self.calibration.fits(len(self.classes)):
             raise ValueError("the calibration is for another number of classes")
-        self.reader = Reader(bundle.read(RULES, Rules), bundle.parser, settings.max_words)
+        parser = bundle.stand_in or bundle.parser
+        self.reader = Reader(bundle.read(RULES, Rules), parser, settings.max_words)
         self.rules, self.tokenise = self.reader.rules, self.reader.tokenise
         self.network = settings.untrained(self.classes)
         self.ansatz, self.head = self.network.ansatz, self.network.head

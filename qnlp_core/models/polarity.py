@@ -17,3 +17,13 @@ def class_polarity(classes: Sequence[str]) -> list[int] | None:
 
 def is_neutral(name: str) -> bool:
     return _SIGNS.get(name) == 0
+
+
+def as_class(label: str, classes: Sequence[str]) -> str:
+    """The one class that means the same as a file's label, or else the label itself.
+
+    >>> [as_class(label, ["negative", "positive"]) for label in ("bullish", "neutral", "1")]
+    ['positive', 'neutral', '1']
+    """
+    same = [name for name in classes if label in _SIGNS and _SIGNS.get(name) == _SIGNS[label]]
+    return same[0] if len(same) == 1 else label

@@ -10,7 +10,7 @@ import torch
 from qnlp_core.circuits.gates import Floats
 from qnlp_core.explain.attention import attention_attribution
 from qnlp_core.explain.edits import rescore
-from qnlp_core.explain.interventions import FAMILIES, BlochScale, Deletion
+from qnlp_core.explain.interventions import FAMILIES, PHRASE_FAMILIES, BlochScale, Deletion
 from qnlp_core.explain.invariance import no_influence, rewrite_discrepancy
 from qnlp_core.explain.reading import Reading, TextReading
 from qnlp_core.explain.responses import Responses, metrics_table, respond_each
@@ -112,6 +112,9 @@ def faithfulness_tables(readings: Sequence[Reading], progress: Progress = quiet)
     return {
         "DC, PR and MVR by family": metrics_table(
             [r for r in responses.values() if r.cases], len(readings)
+        ),
+        "DC, PR and MVR for every phrase": metrics_table(
+            [respond_each(family, readings) for family in PHRASE_FAMILIES.values()], len(readings)
         ),
         "Sanity check: Bloch scaling on an untrained model": metrics_table(
             [control], len(readings)

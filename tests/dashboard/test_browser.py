@@ -79,4 +79,5 @@ def test_a_report_paints_offline(page, lens, tmp_path):
     (tmp_path / "r.html").write_text(report_html([lens.explain(EXAMPLE)], lens.card), "utf-8")
     page.context.set_offline(True)
     page.goto((tmp_path / "r.html").as_uri())
-    expect(page.locator(".js-plotly-plot")).to_have_count(4)
+    for picture in ("tree", "sphere", "curves"):
+        expect(page.locator(f".qnlp-{picture}").first).to_be_visible()

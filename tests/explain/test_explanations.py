@@ -14,7 +14,6 @@ from qnlp_core.audit.records import parse_stored
 from qnlp_core.audit.replay import verify_record
 from qnlp_core.explain.attention import attention_attribution, channels
 from qnlp_core.explain.axes import ablate_axes
-from qnlp_core.explain.flip import smallest_flip
 from qnlp_core.explain.interventions import FAMILIES
 from qnlp_core.explain.invariance import no_influence, rewrite_discrepancy
 from qnlp_core.explain.neighbours import ExampleIndex
@@ -168,12 +167,6 @@ def test_irrelevant_rewrites_keep_the_label(lens):
     table = rewrite_discrepancy(lens.read_all(TEXTS))
     assert len(table) == 8
     assert table["label kept"].min() >= 0.98
-
-
-def test_the_smallest_flip_is_real(lens):
-    flip = smallest_flip(lens.read("Net sales rose sharply."))
-    assert flip.edits == [("rose", "decreased")]
-    assert lens.explain(flip.after.sentence.text).label == "negative"
 
 
 def test_the_nearest_example_is_the_same_news_in_other_names(lens):

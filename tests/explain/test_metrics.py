@@ -39,6 +39,11 @@ def test_one_step_in_two_the_wrong_way_and_ties_left_out():
     assert (found.dc, found.mvr, found.ties, found.pairs) == (1, 0.25, 2, 4)
 
 
+@pytest.mark.parametrize("noise", [-1e-15, 0, 1e-15])
+def test_rounding_noise_is_no_move_in_either_direction(noise):
+    assert metrics(np.array([1.0]), STRENGTHS, np.array([[-1, noise, 0]]), True).dc == 0.5
+
+
 def test_what_is_undefined_is_none_with_its_reason():
     flat = metrics(np.array([1.0, 2.0]), np.array([-1, 0]), np.zeros((2, 2)), True)
     assert flat.undefined == {"pr": "no variance", "mvr": "one strength only"}
