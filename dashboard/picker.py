@@ -49,6 +49,7 @@ def sidebar() -> None:
     )
     card = open_bundle(name).card
     st.sidebar.caption(f"{literal(card.summary)}\n\n**Terms.** {literal(card.terms)}")
+    state.put("model notice", st.sidebar.empty())  # filled by `lens`, once the model has loaded
     if is_private():
         st.sidebar.expander("Open your own model").text_input(
             "The bundle's folder", key="bundle folder", on_change=_add_bundle
@@ -62,6 +63,6 @@ def classifier() -> "Classifier":
 
 def lens(name: str | None = None) -> "Lens":
     loaded = lens_for(name or chosen())
-    if loaded.model.warning:
-        st.sidebar.info(literal(loaded.model.warning))
+    if loaded.model.warning and name is None:
+        state.get("model notice").info(literal(loaded.model.warning))
     return loaded

@@ -245,7 +245,7 @@ class Lens:
             Case(reading, (find_phrase(reading.chunked.phrases, phrase),), reading.label, at)
             for at, reading in enumerate(readings)
         ]
-        return respond(family, cases)
+        return respond(family, [c for c in cases if c.chunks[0] in family.chunks(c.reading)])
 
     def swap(self, text: str, phrase: str | Span) -> Family:
         """A family for `intervene` that swaps in the state of a phrase from another sentence.

@@ -88,7 +88,9 @@ def _check_other_reading(record: Explanation, today: TextReading) -> Outcome:
     same_words = _keys(record.sentence()) == _keys(today.sentence)
     label = today.model.classes[today.label]
     verdict = f"{label}, {today.probabilities[today.label]:.1%}"
-    if older and not same_words:
+    # No reader makes a chunk longer than the model's limit.
+    longest = max(len(chunk.words) for chunk in record.chunks)
+    if older and not same_words and longest <= today.chunked.model.reader.max_words:
         cause = f"It says that an older reader ({record.reader}) made it, and today's reads"
     elif today.model.bundle.stand_in and same_words:
         cause = "The model's own parser cannot be run here, and this release's reads"
@@ -113,7 +115,9 @@ def verify_record(record: Explanation, model: Classifier) -> Outcome:
         return Outcome([f"text: the model gives it no verdict. {sentence}"])
     reading, outcome = exact_reading(model, sentence), Outcome()
     if record.chunks and record.sentence() != sentence:
-        outcome.add(_check_other_reading(record, reading))
+        outcome = _check_other_reading(record, reading)
+        if outcome.differences:
+            return outcome
         reading = exact_reading(model, record.sentence())
     outcome.add(_check_counts(record, reading))
     again = build_explanation(reading, record.score.target, record.backend, record.measurement)

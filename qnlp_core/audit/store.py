@@ -1,6 +1,7 @@
 """Copies of the bundles that stored evidence refers to, by their hash."""
 
 import hashlib
+import os
 import re
 import tomllib
 from contextlib import suppress
@@ -15,7 +16,8 @@ from qnlp_core.files.home import data_folder, own_folder
 from qnlp_core.models.bundle import Bundle, open_bundle, read_json, shipped
 from qnlp_core.models.card import Card
 
-_kept: set[tuple[Path, str, str]] = set()  # by `keep_if_possible`, in this process
+# What each kept copy looked like when `keep_if_possible` last saw to it, in this process.
+_seen: dict[tuple[Path, str], list[tuple[str, int, int]]] = {}
 
 
 def _cards_folder(kept: Path) -> Path:
@@ -47,13 +49,25 @@ def keep(bundle: Bundle) -> None:
             write_text(path, card)
 
 
+def _listing(kept: Path) -> list[tuple[str, int, int]]:
+    """The size and time of each file, which take far less reading than their checksums."""
+    paths = (
+        f"{folder}/{name}"
+        for top in (kept, _cards_folder(kept))
+        for folder, _, names in os.walk(top)
+        for name in names
+    )
+    return [(path, (found := Path(path).stat()).st_size, found.st_mtime_ns) for path in paths]
+
+
 def keep_if_possible(bundle: Bundle) -> None:
-    """As `keep`, once in a process, for an answer that must not fail on a read-only disk."""
-    key = data_folder(), bundle.manifest.sha256, bundle.card.name
-    if key not in _kept:
-        _kept.add(key)
-        with suppress(LensError, OSError):
-            keep(bundle)
+    """As `keep`, for an answer that must be quick, and must not fail on a read-only disk."""
+    folder = data_folder() / "bundles" / bundle.manifest.sha256
+    with suppress(OSError):
+        if _seen.get((folder, bundle.card.name)) != _listing(folder):
+            with suppress(LensError, OSError):
+                keep(bundle)
+            _seen[folder, bundle.card.name] = _listing(folder)
 
 
 def _kept_folder(sha256: str) -> Path | None:

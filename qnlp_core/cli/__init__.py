@@ -10,7 +10,18 @@ from typing import Annotated
 
 import typer
 
-from qnlp_core.cli import audit, batch, dashboard, explain, jobs, kernel, log, studies, train
+from qnlp_core.cli import (
+    audit,
+    batch,
+    dashboard,
+    explain,
+    jobs,
+    kernel,
+    log,
+    phrase,
+    studies,
+    train,
+)
 from qnlp_core.cli.terminal import tell
 from qnlp_core.errors import LensError
 from qnlp_core.extras import DISTRIBUTION
@@ -26,6 +37,7 @@ app = typer.Typer(
 for command in (
     dashboard.dashboard,
     explain.explain,
+    phrase.phrase,
     batch.predict,
     batch.evaluate,
     train.train,
@@ -34,7 +46,7 @@ for command in (
     audit.export_model,
 ):
     # A text may begin with a dash: "-4.5% was the margin."
-    takes_text = command in (explain.explain, explain.circuits)
+    takes_text = command in (phrase.phrase, explain.explain, explain.circuits)
     app.command(context_settings={"ignore_unknown_options": takes_text})(command)
 app.add_typer(log.log, name="log")
 app.add_typer(jobs.jobs, name="jobs")

@@ -62,7 +62,7 @@ def _chunks(reading: Reading, target: int) -> list[record.ChunkRecord]:
 
 def _chunk_detail(reading: Reading, target: int) -> dict[str, Any]:
     phrases = reading.phrases
-    steps = path_steps(reading.sentence.text, phrases, reading.model.classes)
+    steps = path_steps(reading.sentence.text, phrases)
     turns = [step for step in steps if step.kind != "keeps"]
     return {
         "chunks": _chunks(reading, target),

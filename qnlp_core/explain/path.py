@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from typing import Literal
 
 from qnlp_core.explain.phrases import Phrase
-from qnlp_core.models.polarity import class_polarity
 
 LEVEL = 0.2  # an arrow whose z is nearer to 0 than this points neither up nor down
 _QUOTED_WORDS = 6  # a longer phrase is quoted by its two ends
 _CONTRACTION = re.compile(r"\b\w++['’]\w+")
 _WAYS = {1: "up", 0: "level", -1: "down"}
+_POINTS = {1: "points up", 0: "is level", -1: "points down"}
 Kind = Literal["keeps", "starts", "reverses", "cancels", "outweighs"]
 
 
@@ -66,29 +66,23 @@ def classify_step(phrases: Sequence[Phrase], at: int) -> tuple[Kind, int, int]:
     return kind, source, head + dependent - source
 
 
-def path_steps(text: str, phrases: Sequence[Phrase], classes: Sequence[str]) -> list[PathStep]:
+def path_steps(text: str, phrases: Sequence[Phrase]) -> list[PathStep]:
     """Every step, in the order of the circuits. All but those that "keep" are turns.
 
     Args:
         text: The sentence.
-        phrases: `reading.phrases`, or `explanation.tree()`.
-        classes: The model's classes. Up is called good news only if they include good and bad.
+        phrases: Its `reading.phrases`, or its `explanation.tree()`.
     """
-    tones = (
-        {1: "is good news", 0: "is level", -1: "is bad news"}
-        if class_polarity(classes)
-        else {1: "points up", 0: "is level", -1: "points down"}
-    )
     steps = []
     for at, phrase in enumerate(phrases):
         if phrase.parts:
             kind, source, actor = classify_step(phrases, at)
             whole, first, second = (_quoted(text, phrases[p]) for p in (at, source, actor))
-            before, after = tones[direction(phrases[source])], tones[direction(phrase)]
+            before, after = _POINTS[direction(phrases[source])], _WAYS[direction(phrase)]
             lines = {
-                "keeps": f"{second} joins {first}, and the arrow stays {_WAYS[direction(phrase)]}.",
-                "starts": f"{whole} {after}, though each part is level.",
-                "reverses": f"{first} {before}, and {second} reverses it.",
+                "keeps": f"{second} joins {first}, and the arrow stays {after}.",
+                "starts": f"{whole} points {after}, though each part is level.",
+                "reverses": f"{first} {before}, and {second} turns it {after}.",
                 "cancels": f"{first} {before}, and {second} levels it.",
                 "outweighs": f"{first} {before}, and outweighs {second}.",
             }

@@ -67,7 +67,10 @@ def phrase_tree(sentence: Sentence, states: Mapping[Span, Sequence[float]]) -> l
 
 
 def find_phrase(phrases: Sequence[Phrase], wanted: str | Span) -> int:
-    """The index of a phrase, given as its text in any letter case, or as its start and end."""
+    """The index of a phrase, given as its text in any letter case, or as its start and end.
+
+    The last may be written "4:12", as the command line takes it.
+    """
 
     def folded(text: str) -> list[str]:
         return text.casefold().split()
@@ -76,13 +79,13 @@ def find_phrase(phrases: Sequence[Phrase], wanted: str | Span) -> int:
         at
         for at, phrase in enumerate(phrases)
         if (
-            folded(phrase.text) == folded(wanted)
+            folded(wanted) in (folded(phrase.text), [f"{phrase.start}:{phrase.end}"])
             if isinstance(wanted, str)
             else (phrase.start, phrase.end) == tuple(wanted)
         )
     ]
     if len(found) > 1:
-        spans = ", ".join(f"({phrases[at].start}, {phrases[at].end})" for at in found)
+        spans = ", ".join(f"{phrases[at].start}:{phrases[at].end}" for at in found)
         raise OptionError(f"{wanted!r} stands in the text more than once. Give one of: {spans}.")
     if not found:
         longer = [repr(phrase.text) for phrase in phrases if len(phrase.words) > 1]

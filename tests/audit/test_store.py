@@ -7,7 +7,7 @@ import pytest
 
 import qnlp_core
 from qnlp_core.assets import BUNDLES
-from qnlp_core.audit.store import find_bundle, keep
+from qnlp_core.audit.store import find_bundle, keep_if_possible
 from qnlp_core.errors import BundleError
 from qnlp_core.models import bundle as bundles
 from qnlp_core.models.bundle import open_bundle, writing_bundle
@@ -35,10 +35,10 @@ def test_printing_a_record_keeps_its_model_under_each_of_its_names(qnlp, verify,
 @pytest.mark.parametrize("name", ["weights.safetensors", "bundle.json", "parser"])
 def test_a_damaged_kept_copy_is_repaired(home, name):
     bundle = open_bundle(OLD)
-    keep(bundle)
+    keep_if_possible(bundle)
     damaged = home / "bundles" / bundle.manifest.sha256 / name
     shutil.rmtree(damaged) if damaged.is_dir() else damaged.write_text("{")
-    keep(bundle)
+    keep_if_possible(bundle)
     found = find_bundle(bundle.manifest.sha256)
     assert found.self_contained and found.folder == damaged.parent.resolve()
 

@@ -84,12 +84,10 @@ def test_the_reason(score, heights, expected):
 
 
 def test_the_path_has_a_line_for_every_step():
-    steps = path_steps(LOSS, toy_reading(narrowing, TURNING).phrases, CLASSES)
+    steps = path_steps(LOSS, toy_reading(narrowing, TURNING).phrases)
     assert [step.kind for step in steps] == ["keeps", "keeps", "keeps", "reverses"]
     assert steps[2].text == "“Net” joins “loss”, and the arrow stays down."
-    assert steps[3].text == "“Net loss” is bad news, and “narrowed in March” reverses it."
-    other = path_steps(LOSS, toy_reading(narrowing, TURNING).phrases, ["billing", "login"])
-    assert other[3].text.startswith("“Net loss” points down")
+    assert steps[3].text == "“Net loss” points down, and “narrowed in March” turns it up."
 
 
 def assert_adds_up(record):
@@ -149,7 +147,7 @@ def test_a_phrase_is_measured_on_a_backend(lens):
     assert (np.abs(found.bloch[0] - exact) < 5 * found.errors[0]).all()
     with pytest.raises(OptionError, match=r"not a phrase.*'Net loss'"):
         lens.measure(LOSS, "loss narrowed in")
-    with pytest.raises(OptionError, match=r"more than once.*\(6, 10\)"):
+    with pytest.raises(OptionError, match=r"more than once.*6:10"):
         lens.measure("Sales rose and profit rose", "rose")
 
 
@@ -189,3 +187,15 @@ def test_a_phrase_inside_a_deleted_one_is_counted_once(lens):
 def test_phrases_attributions_predict_their_deletion_and_shuffled_ones_do_not(lens):
     found = lens.intervene(TEXTS[:40], "phrase_deletion")
     assert found.metrics().pr > 0.6 > 0.3 > found.metrics(found.shuffled()).pr
+
+
+def test_the_command_lists_phrases_and_changes_one(qnlp, lens):
+    assert re.search(r" 0:8 .* Net loss\n", qnlp("phrase", LOSS).stdout)
+    done = qnlp("phrase", LOSS, "0:8", "--backend", "shots", "--swap", "Profit rose", "profit")
+    rows = {line.split()[0]: line.split() for line in done.stdout.splitlines()}
+    left = lens.explain("Narrowed in March").probabilities[lens.explain(LOSS).label]
+    assert rows["phrase_deletion"][1] == f"{left:.3f}" and {"Measured", "phrase_swap"} <= set(rows)
+    assert "phrase_deletion" not in qnlp("phrase", "Sales fell", "Sales fell").stdout
+    for bad in (["loss narrowed in"], ["--backend", "shots"], ["loss", "--backend", "H2-1"]):
+        done = qnlp("phrase", LOSS, *bad)
+        assert (done.returncode, done.stdout, done.stderr.count("\n")) == (2, "", 1)
