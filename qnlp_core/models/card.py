@@ -52,6 +52,7 @@ class Profile(Frozen):
     unknown_share: float
     confidence: float
     class_mix: dict[str, float]
+    flagged_share: float | None = None  # a card of 0.1.0 has none
 
 
 class Failure(Frozen):

@@ -23,6 +23,7 @@ def profile(verdicts: Sequence[Verdict | TextError], classes: Sequence[str]) -> 
         unknown_share=sum(v.unknown_words for v in judged) / words,
         confidence=sum(v.probabilities.max() for v in judged) / len(judged),
         class_mix={name: labels[name] / len(judged) for name in classes},
+        flagged_share=sum(bool(v.doubts) for v in judged) / len(judged),
     )
 
 
