@@ -24,13 +24,13 @@ def train(
     ] = None,
     reduction: Annotated[str, Option(help="supervised, or pca as in the paper.")] = "supervised",
     features: Annotated[int, Option(help="One qubit each.")] = 3,
-    haar_levels: int = 0,
+    haar_levels: Annotated[int, Option(help="Halve the training rows this often.")] = 0,
     entanglement: Annotated[str, Option(help="linear or full.")] = "linear",
     classifier: Annotated[
         str, Option(help="qsvc, vqc, or svm for a classical RBF kernel.")
     ] = "qsvc",
     bandwidth: Annotated[
-        float | None, Option(help="The angles' deviation in radians: 0.1, or 0.3 for a VQC.")
+        float | None, Option(help="How far an angle can move: 0.1 radians, or 0.3 for a VQC.")
     ] = None,
     backend: Annotated[str, Option(help="exact, shots or an emulator.")] = EXACT,
     shots: int = 1000,
@@ -50,11 +50,12 @@ def train(
     """Train a kernel model, and score it beside its baselines."""
     from pydantic import ValidationError
 
-    from qnlp_core.files.labelled import class_name, read_labelled
+    from qnlp_core.files.labelled import read_labelled
     from qnlp_core.files.layout import Layout
     from qnlp_core.files.table import Table
     from qnlp_core.kernels.design import KernelSettings
-    from qnlp_core.kernels.rows import KernelData
+    from qnlp_core.kernels.limits import check_request
+    from qnlp_core.kernels.rows import KernelData, with_classes
     from qnlp_core.models.card import Card, Credit
 
     settings = {
@@ -73,20 +74,17 @@ def train(
     table = Table(file, None, text_column, Layout(sheet, header_row, separator, quotes, encoding))
     labelled = read_labelled(table, label_column=label_column)
     if classes:
-        labelled = labelled[labelled["label"].isin(map(class_name, classes.split(",")))]
+        labelled = with_classes(labelled, classes.split(","))
     chosen = KernelData.of(file.name, labelled, split, rows)
-    design.check_size(len(chosen.train), sampling)
-    tell(table.describe())
+    check_request(design, chosen.train["label"], sampling)
+    tell(f"{table.describe()} {chosen.describe()}")
 
     from qnlp_core.kernels.training import train_kernel_model
     from qnlp_core.studies.tables import score_table
 
     card = Card(
         name=output.resolve().name,
-        summary=(
-            f"A {features}-qubit {classifier.upper()} on {reduction} "
-            f"features, trained on {file.name}."
-        ),
+        summary=f"{design.describe()}, trained on {file.name}.",
         terms=f"Those of its data: {licence}." if licence else "Those of its data.",
         credits=[Credit(data=file.name, credit=credit, licence=licence)],
     )
@@ -95,7 +93,7 @@ def train(
     with progress_bar() as progress:
         model = train_kernel_model(chosen, design, output, card, sampling, progress)
     show_table(score_table({model.name: model.card.scores, **model.card.baselines}))
-    tell(f"Wrote {output}. Use it with --model.")
+    tell(f"{model.card.summary} Wrote {output}. Use it with --model.")
 
 
 @kernel.command()

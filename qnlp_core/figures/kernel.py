@@ -10,16 +10,17 @@ from qnlp_core.figures.style import class_colours, finished, plain
 
 
 def kernel_heat_map(matrix: Floats, labels: Sequence[str]) -> go.Figure:
-    """The rows come sorted by label."""
+    """A kernel matrix whose rows are sorted by label. Its colours span the values in it."""
     places = pd.Series(range(len(labels))).groupby(list(labels)).mean()
     ticks = {"tickvals": list(places), "ticktext": [plain(name, 16) for name in places.index]}
-    figure = finished(go.Figure(go.Heatmap(z=matrix, zmin=0, zmax=1, colorscale="Viridis")), 400)
+    figure = finished(go.Figure(go.Heatmap(z=matrix, colorscale="Viridis")), 400)
     return figure.update_xaxes(**ticks).update_yaxes(autorange="reversed", **ticks)
 
 
 def decision_boundary(
     xs: Floats, ys: Floats, verdicts: Floats, points: pd.DataFrame, classes: Sequence[str]
 ) -> go.Figure:
+    """The verdict at each point of a grid, under some labelled texts."""
     colours = class_colours(classes)
     scale = [(at / (len(classes) - 1), colour) for at, colour in enumerate(colours.values())]
     ground = go.Heatmap(
@@ -45,4 +46,4 @@ def decision_boundary(
             hovertext=rows["text"].map(lambda text: plain(text, 80)),
             hoverinfo="text",
         )
-    return finished(figure, 400, x="first main direction of the angles", y="second")
+    return finished(figure, 400, x="first main direction of the features", y="second")

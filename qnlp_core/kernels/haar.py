@@ -11,8 +11,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from qnlp_core.circuits.gates import Floats
-from qnlp_core.errors import OptionError
-from qnlp_core.kernels.design import MAX_LEVELS
+from qnlp_core.kernels.limits import check_haar
 
 
 def haar_average(rows: Floats, levels: int) -> Floats:
@@ -30,6 +29,10 @@ class HaarCompressed(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
     """Fits `estimator` on rows averaged within each class. Rows to predict are never compressed.
 
     A transformer may not change the number of rows, so this is a meta-estimator.
+
+    Args:
+        estimator: Any scikit-learn classifier.
+        levels: How many times the rows are halved.
     """
 
     def __init__(self, estimator: BaseEstimator, levels: int = 1) -> None:
@@ -40,13 +43,7 @@ class HaarCompressed(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
         rows, labels = validate_data(self, X, y, dtype=np.float64)
         check_classification_targets(labels)
         self.classes_, sizes = np.unique(labels, return_counts=True)
-        if not 0 <= self.levels <= MAX_LEVELS:
-            raise OptionError(f"Haar levels must be from 0 to {MAX_LEVELS}.")
-        if sizes.min() < 2**self.levels:
-            raise OptionError(
-                f"{self.levels} Haar level(s) need {2**self.levels} training rows in each class, "
-                f"and one class has only {sizes.min()}."
-            )
+        check_haar(self.levels, sizes)
         parts = [haar_average(rows[labels == name], self.levels) for name in self.classes_]
         fewer_labels = np.repeat(self.classes_, [len(part) for part in parts])
         self.rows_ = rows  # uncompressed, for fitting probabilities to its scores afterwards

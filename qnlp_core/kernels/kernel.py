@@ -12,7 +12,7 @@ from qnlp_core.circuits.gates import Circuit, Floats, Shape
 from qnlp_core.circuits.pauli import feature_map_angles, feature_map_gates
 from qnlp_core.circuits.statevector import state_vectors
 from qnlp_core.errors import OptionError
-from qnlp_core.kernels.design import MAX_EMULATED
+from qnlp_core.kernels.limits import MAX_EMULATED
 from qnlp_core.progress import Progress, quiet
 
 _BLOCK = 256
@@ -26,6 +26,8 @@ def nearest_positive_semidefinite(matrix: Floats) -> Floats:
 
 @dataclass(frozen=True)
 class FeatureMap:
+    """The circuit that encodes a row of features, one angle on each qubit."""
+
     entanglement: str = "linear"
     reps: int = 2
 
@@ -40,7 +42,7 @@ class FeatureMap:
         return torch.cat([state_vectors(gates, qubits, block) for block in blocks])
 
     def circuit(self, features: Floats) -> Circuit:
-        """Of one row."""
+        """The circuit that encodes one row."""
         gates = feature_map_gates(len(features), self.entanglement, self.reps)
         shape = Shape(len(features), gates, tuple(range(len(features))))
         return Circuit(shape, self.angles(features[None])[0].numpy())
@@ -54,7 +56,7 @@ class FeatureMap:
         return Circuit(shape, np.concatenate([first.angles, -second.angles]))
 
     def kernel(self, x: Floats, y: Floats | None = None) -> Floats:
-        """Exact. With no `y`, only one triangle is computed."""
+        """The exact kernel between the rows of `x` and of `y`, or of `x` itself."""
         left = self.states(x)
         right = left if y is None else self.states(y)
         matrix = torch.empty(len(left), len(right), dtype=torch.float64)
@@ -72,7 +74,7 @@ class FeatureMap:
     def measured_kernel(
         self, x: Floats, y: Floats | None, sampling: Sampling, progress: Progress = quiet
     ) -> Floats:
-        """On any backend. With no `y` it is symmetric, and repaired if it came from shots."""
+        """The kernel from any backend. With no `y`, it is made positive semi-definite."""
         exact = self.kernel(x, y)
         if sampling.backend == EXACT:
             return exact

@@ -1,8 +1,9 @@
-"""One experiment for the Kernel lab: a model that lives in memory, and what its figures need."""
+"""A run of the Kernel lab: a model that lives in memory, and what its figures need."""
 
 import io
 import tempfile
 import zipfile
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,12 +12,12 @@ import pandas as pd
 from sklearn.decomposition import PCA
 
 from qnlp_core.assets import RECIPES
-from qnlp_core.backends.options import Sampling
+from qnlp_core.backends.options import EXACT, Sampling
 from qnlp_core.circuits.gates import Floats
 from qnlp_core.kernels.design import KernelSettings
 from qnlp_core.kernels.model import KernelModel
 from qnlp_core.kernels.rows import KernelData
-from qnlp_core.kernels.training import train_kernel_model
+from qnlp_core.kernels.training import MAJORITY, RBF_SVM, TF_IDF_SVM, train_kernel_model
 from qnlp_core.models.card import Card
 from qnlp_core.progress import Progress
 from qnlp_core.training.grammar import Grammar
@@ -38,10 +39,19 @@ class Landscape:
 
 
 @dataclass(frozen=True)
-class Experiment:
+class Run:
+    """A trained model. Its name gives its number and all of its settings."""
+
+    number: int
     model: KernelModel
+    rows: str  # how its data was split, in words
     landscape: Landscape
     archive: bytes  # the bundle, zipped
+
+    @property
+    def example(self) -> str:
+        """A held-out text to try it on."""
+        return str(self.landscape.points["text"].iloc[0])
 
 
 def made_up_data(count: int = 1500) -> pd.DataFrame:
@@ -54,11 +64,13 @@ def made_up_data(count: int = 1500) -> pd.DataFrame:
 
 
 def landscape(model: KernelModel, rows: pd.DataFrame) -> Landscape:
+    """What the figures of a run show, from a sample of labelled rows."""
     rows = rows.sample(min(len(rows), _POINTS), random_state=0)
     angles = model.angles(list(rows["text"]))
     plane = PCA(min(2, *angles.shape)).fit(angles)
     flat = np.pad(plane.transform(angles), ((0, 0), (0, 2 - plane.n_components_)))
-    xs, ys = (np.linspace(column.min() - 0.05, column.max() + 0.05, _GRID) for column in flat.T)
+    margin = model.design.bandwidth / 10
+    xs, ys = (np.linspace(column.min() - margin, column.max() + margin, _GRID) for column in flat.T)
     grid = np.stack(np.meshgrid(xs, ys), axis=-1).reshape(-1, 2)[:, : plane.n_components_]
     verdicts = model.decide(plane.inverse_transform(grid)).argmax(1).reshape(_GRID, _GRID)
     points = rows[["text", "label"]].assign(x=flat[:, 0], y=flat[:, 1])
@@ -73,13 +85,19 @@ def landscape(model: KernelModel, rows: pd.DataFrame) -> Landscape:
     )
 
 
-def run_experiment(
-    rows: KernelData, design: KernelSettings, sampling: Sampling, progress: Progress
-) -> Experiment:
-    """The bundle is on disk only for as long as it takes to load and zip it."""
-    card = Card(
-        name="your kernel model", summary=f"Trained on {rows.name}.", terms="Those of its data."
-    )
+def run_name(rows: KernelData, design: KernelSettings, sampling: Sampling) -> str:
+    """Two runs have the same name only if they have the same settings."""
+    classes = "/".join(sorted(set(rows.train["label"])))
+    backend = "" if sampling.backend == EXACT else f", on {sampling.backend}"
+    return f"{design.describe()}{backend}; {len(rows.train):,} rows of {rows.name} ({classes})"
+
+
+def train_run(
+    number: int, rows: KernelData, design: KernelSettings, sampling: Sampling, progress: Progress
+) -> Run:
+    """Train a model. Its bundle is on disk only for as long as it takes to load and zip it."""
+    name = f"Run {number}: {run_name(rows, design, sampling)}"
+    card = Card(name=name, summary=f"Trained on {rows.name}.", terms="Those of its data.")
     archive = io.BytesIO()
     with (
         tempfile.TemporaryDirectory() as folder,
@@ -87,5 +105,19 @@ def run_experiment(
     ):
         model = train_kernel_model(rows, design, Path(folder) / "model", card, sampling, progress)
         for path in model.bundle.folder.iterdir():
-            zipped.write(path, f"kernel-model/{path.name}")
-    return Experiment(model, landscape(model, rows.held_out), archive.getvalue())
+            zipped.write(path, f"kernel-run-{number}/{path.name}")
+    return Run(number, model, rows.describe(), landscape(model, rows.held_out), archive.getvalue())
+
+
+def run_table(runs: Iterable[Run]) -> pd.DataFrame:
+    """A row for each run: its exact macro-F1 with a 95% interval, and its baselines'."""
+    baselines = {"RBF SVM": RBF_SVM, "TF-IDF SVM": TF_IDF_SVM, "majority": MAJORITY}
+    rows = []
+    for card in (run.model.card for run in runs):
+        (score,) = card.scores
+        rows.append(
+            {"run": card.name, "macro-F1": score.macro_f1}
+            | dict(zip(("from", "to"), score.macro_f1_interval, strict=True))
+            | {short: card.baselines[name][0].macro_f1 for short, name in baselines.items()}
+        )
+    return pd.DataFrame(rows)

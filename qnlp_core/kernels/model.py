@@ -3,24 +3,20 @@
 import math
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-import torch
 from safetensors.numpy import load_file
-from scipy.special import softmax
-from sklearn.metrics.pairwise import rbf_kernel
 
-from qnlp_core.circuits.gates import Circuit, Floats
+from qnlp_core.circuits.gates import Floats
 from qnlp_core.circuits.statevector import bloch_vectors
 from qnlp_core.errors import TextError
 from qnlp_core.frozen import Frozen
+from qnlp_core.kernels.angles import saturated
+from qnlp_core.kernels.decider import Decider
 from qnlp_core.kernels.design import KernelSettings
-from qnlp_core.kernels.kernel import FeatureMap
 from qnlp_core.kernels.reduction import vectorisers
 from qnlp_core.kernels.text import tokens
-from qnlp_core.kernels.vqc import class_chances, outcome_chances, vqc_circuit
 from qnlp_core.language.chunks import LOOSE, Chunk, Sentence, Step
 from qnlp_core.language.polarity import opposites
 from qnlp_core.language.text import MAX_SENTENCE_CHARACTERS, check_text, has_words
@@ -44,45 +40,15 @@ class StoredKernel(Frozen):
     stop_words: list[str]
 
 
-@dataclass(frozen=True)
-class Decider:
-    """From angles to probabilities, by a VQC's `weights` or an SVM's `support`, `dual`, `bias`."""
-
-    design: KernelSettings
-    classes: int
-    arrays: dict[str, Floats]
-
-    @property
-    def feature_map(self) -> FeatureMap:
-        return FeatureMap(self.design.entanglement, self.design.reps)
-
-    def circuit(self, angles: Sequence[float]) -> Circuit:
-        encoding = self.feature_map.circuit(np.array(angles))
-        return (
-            vqc_circuit(encoding, self.arrays["weights"]) if "weights" in self.arrays else encoding
-        )
-
-    def similarity(self, angles: Floats, others: Floats | None = None) -> Floats:
-        if self.design.classifier == "svm":
-            return rbf_kernel(angles, others, gamma=self.arrays["gamma"].item())
-        return self.feature_map.kernel(angles, others)
-
-    def __call__(self, angles: Floats) -> Floats:
-        if self.design.classifier == "vqc":
-            outcomes = outcome_chances(
-                self.feature_map.states(angles), torch.tensor(self.arrays["weights"])
-            )
-            return class_chances(outcomes, self.classes).numpy()
-        scores = self.similarity(angles, self.arrays["support"]) @ self.arrays["dual"]
-        return softmax(scores + self.arrays["bias"], axis=1)
-
-
 def _tokens_of(words: Sequence[Word]) -> list[str]:
     return [token for word in words for token in word.key.split()]
 
 
 class KernelModel(Classifier):
-    """It does not parse: a word is whatever stands between spaces, and its key is its tokens."""
+    """A model that turns a whole text into a few angles, and classifies those.
+
+    It does not parse: a word is whatever stands between spaces, and its key is its tokens.
+    """
 
     calibration = Calibration(review_below=REVIEW_BELOW)
 
@@ -97,6 +63,7 @@ class KernelModel(Classifier):
                 view.idf_ = arrays[f"idf {name}"].astype(float)
         self._known = frozenset(settings.vocabularies[0])
         self._projection, self._offset = arrays["projection"].astype(float), arrays["offset"]
+        self._saturation = arrays.get("saturation")  # a bundle of 0.1.0 has none
         self.decide = Decider(self.design, len(self.classes), arrays)
 
     def _words(self, text: str) -> list[str]:
@@ -104,9 +71,11 @@ class KernelModel(Classifier):
 
     def _angles(self, word_lists: Sequence[Sequence[str]]) -> Floats:
         vectors = self._vectorise.transform([" ".join(words) for words in word_lists])
-        return vectors @ self._projection + self._offset
+        angles = vectors @ self._projection + self._offset
+        return angles if self._saturation is None else saturated(angles, *self._saturation)
 
     def angles(self, texts: Sequence[str]) -> Floats:
+        """Shape (texts, features), in radians."""
         return self._angles([self._words(text) for text in texts])
 
     def _word(self, piece: re.Match[str]) -> Word:
@@ -164,7 +133,9 @@ class KernelModel(Classifier):
         doubts = find_doubts(probabilities[at], self.calibration.review_below, words, unknown)
         return Verdict(self.classes[at], probabilities, doubts, words, unknown)
 
-    def encoding(self, sentence: Sentence) -> Encoding:
+    def encoding(self, sentence: Sentence) -> Encoding | None:
+        if not self.design.has_circuit:
+            return None
         angles = self._angles([_tokens_of(sentence.words)])
         state = self.decide.feature_map.states(angles)
         qubits = [bloch_vectors(state, qubit)[0] for qubit in range(angles.shape[1])]

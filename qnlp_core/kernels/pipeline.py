@@ -1,6 +1,5 @@
 """The whole pipeline from a few settings. Everything in it is fitted on the training rows only."""
 
-from collections import Counter
 from collections.abc import Sequence
 
 from sklearn.base import BaseEstimator
@@ -11,25 +10,25 @@ from sklearn.pipeline import Pipeline
 from sklearn.svm import SVC
 
 from qnlp_core.backends.options import Sampling
-from qnlp_core.circuits.gates import MAX_QUBITS
 from qnlp_core.errors import OptionError
 from qnlp_core.kernels.angles import KERNEL_CENTRE, VQC_CENTRE, AngleScaler
-from qnlp_core.kernels.design import KernelSettings
+from qnlp_core.kernels.design import KERNEL_BANDWIDTH, KernelSettings
 from qnlp_core.kernels.haar import HaarCompressed
+from qnlp_core.kernels.limits import FOLDS, learners_needed
 from qnlp_core.kernels.qsvc import QSVC
 from qnlp_core.kernels.reduction import learners, vectorisers
 from qnlp_core.kernels.text import Preprocessor
 from qnlp_core.kernels.vqc import VQC
 from qnlp_core.progress import Progress
 
-FOLDS = 5
-
 
 def make_classifier(
     design: KernelSettings, sampling: Sampling | None = None, progress: Progress | None = None
 ) -> Pipeline:
-    """All that comes after the reduction."""
-    classifier: BaseEstimator = SVC(C=design.C)
+    """The steps from features to labels: "angles", and then "classify"."""
+    # Whatever the bandwidth, the RBF kernel is as wide as the quantum kernel is by default. A
+    # narrower one would forget a text's class once its evidence passed that of the training rows.
+    classifier: BaseEstimator = SVC(C=design.C, gamma=(KERNEL_BANDWIDTH / design.bandwidth) ** 2)
     if design.classifier == "qsvc":
         classifier = QSVC(design.C, design.entanglement, design.reps, sampling, progress)
     elif design.classifier == "vqc":
@@ -39,11 +38,12 @@ def make_classifier(
             random_state=design.seed,
             sampling=sampling,
             progress=progress,
+            monotone=design.reduction == "supervised",
         )
     centre = VQC_CENTRE if design.classifier == "vqc" else KERNEL_CENTRE
     return Pipeline(
         [
-            ("angles", AngleScaler(design.bandwidth, centre)),
+            ("angles", AngleScaler(design.bandwidth, centre, saturate=True)),
             ("classify", HaarCompressed(classifier, design.haar_levels)),
         ]
     )
@@ -55,7 +55,16 @@ def make_pipeline(
     sampling: Sampling | None = None,
     progress: Progress | None = None,
 ) -> Pipeline:
-    """Texts in, labels out. Supervised features reach the classifier out of fold."""
+    """A scikit-learn pipeline from texts to labels.
+
+    Supervised features reach the classifier out of fold, so they are like those of new texts.
+
+    Args:
+        design: The model's settings.
+        classes: How many classes the labels have.
+        sampling: The backend that runs the circuits. By default they are simulated exactly.
+        progress: Called with a task's name, the steps done and the steps in all.
+    """
     steps = [
         ("clean", Preprocessor(design.reduction == "pca")),
         ("vectors", vectorisers(design.reduction)),
@@ -64,33 +73,20 @@ def make_pipeline(
     if design.reduction == "pca":
         reduce = PCA(design.features, svd_solver="arpack", random_state=design.seed)
         return Pipeline([*steps, ("reduce", reduce), ("classify", classifier)])
-    each, most = 1 if classes == 2 else classes, len(learners())
-    if design.features % each or design.features > each * most:
-        allowed = ", ".join(str(n * each) for n in range(1, most + 1) if n * each <= MAX_QUBITS)
-        raise OptionError(
-            f"With {classes} classes, supervised features must number one of: {allowed}."
-        )
     folds = StratifiedKFold(FOLDS, shuffle=True, random_state=design.seed)
-    chosen = learners()[: design.features // each]
-    return Pipeline(
-        [
-            *steps,
-            (
-                "classify",
-                StackingClassifier(chosen, classifier, cv=folds, stack_method="decision_function"),
-            ),
-        ]
-    )
+    chosen = learners()[: learners_needed(design.features, classes)]
+    stack = StackingClassifier(chosen, classifier, cv=folds, stack_method="decision_function")
+    return Pipeline([*steps, ("classify", stack)])
 
 
-def check_data(
-    design: KernelSettings, texts: Sequence[str], labels: Sequence[str], sampling: Sampling
-) -> None:
-    """Refuse at once what would otherwise fail late, or in scikit-learn's words."""
-    sizes = Counter(labels)
-    if len(sizes) < 2:
-        raise OptionError(f"Training needs two classes or more, and these rows have {len(sizes)}.")
-    design.check_size(len(texts), sampling)
+def fitted_classifier(pipeline: Pipeline) -> Pipeline:
+    """The part of a fitted pipeline that `make_classifier` made."""
+    last = pipeline["classify"]
+    return last.final_estimator_ if isinstance(last, StackingClassifier) else last
+
+
+def check_texts(design: KernelSettings, texts: Sequence[str]) -> None:
+    """Refuse training texts that are too few, or too poor in words, for so many features."""
     words = len(set(" ".join(Preprocessor(design.reduction == "pca").transform(texts)).split()))
     for count, what in ((words, "different words"), (len(texts), "rows")):
         if design.features >= count:
@@ -98,5 +94,3 @@ def check_data(
                 f"{design.features} features need more than the "
                 f"{count} {what} of the training data."
             )
-    if design.reduction == "supervised" and min(sizes.values()) < FOLDS:
-        raise OptionError(f"Supervised features need {FOLDS} training rows in each class.")

@@ -12,13 +12,22 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from qnlp_core.backends.options import Sampling
 from qnlp_core.circuits.gates import Floats
-from qnlp_core.kernels.design import check_rows
+from qnlp_core.errors import OptionError
 from qnlp_core.kernels.kernel import FeatureMap
+from qnlp_core.kernels.limits import most_training_rows
 from qnlp_core.progress import Progress, quiet
 
 
 class QSVC(ClassifierMixin, BaseEstimator):
-    """Each feature is an angle on a qubit of its own. `sampling` picks the backend."""
+    """A support vector classifier in which each feature is an angle on a qubit of its own.
+
+    Args:
+        C: The penalty on errors.
+        entanglement: Which qubits the feature map joins: "linear" or "full".
+        reps: How often the feature map is repeated.
+        sampling: The backend that measures the kernel. By default it is exact.
+        progress: Called with a task's name, the steps done and the steps in all.
+    """
 
     def __init__(
         self,
@@ -42,13 +51,15 @@ class QSVC(ClassifierMixin, BaseEstimator):
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         rows, y = validate_data(self, X, y, dtype=np.float64)
-        check_rows(len(rows), self.sampling or Sampling())
+        backend = (self.sampling or Sampling()).backend
+        if len(rows) > (most := most_training_rows(backend)):
+            raise OptionError(f"A kernel on {backend} takes at most {most:,} training rows.")
         self.svm_ = SVC(C=self.C, kernel="precomputed").fit(self._kernel(rows), y)
         self.classes_, self.support_vectors_ = self.svm_.classes_, rows[self.svm_.support_]
         return self
 
     def _against_training(self, X: ArrayLike) -> Iterator[Floats]:
-        """In blocks, and computed only for the support vectors, since the rest have no weight."""
+        """Blocks of the kernel. Only the support vectors have weight, so the rest stay 0."""
         check_is_fitted(self)
         rows = validate_data(self, X, dtype=np.float64, reset=False)
         for at in range(0, len(rows), 2000):

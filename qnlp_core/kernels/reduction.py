@@ -20,7 +20,7 @@ _WEIGHTED: dict[str, Any] = {"sublinear_tf": True, "lowercase": False}
 def vectorisers(
     reduction: str, vocabularies: Sequence[Sequence[str] | None] = (None, None)
 ) -> FeatureUnion:
-    """The first view is always of words."""
+    """What turns cleaned texts into vectors. The first vectoriser is always of words."""
     if reduction == "pca":
         return FeatureUnion([("words", CountVectorizer(vocabulary=vocabularies[0], **_WORDS))])
     words = TfidfVectorizer(ngram_range=(1, 2), vocabulary=vocabularies[0], **(_WORDS | _WEIGHTED))
@@ -51,6 +51,8 @@ class _Linear:
 
 
 class LinearBayes(_Linear, MultinomialNB):
+    """Naive Bayes, with its log-probabilities as the coefficients of a linear score."""
+
     def fit(self, X: Any, y: Any) -> Self:
         super().fit(X, y)
         self.coef_, self.intercept_ = (
@@ -75,7 +77,7 @@ class BayesWeightedSVM(_Linear, ClassifierMixin, BaseEstimator):
 
 
 def learners() -> list[tuple[str, BaseEstimator]]:
-    """Best first. Each gives one feature for two classes, and otherwise one for each class."""
+    """The linear classifiers whose scores are the supervised features, the best first."""
     return [
         ("weighted", BayesWeightedSVM()),
         ("svm", LinearSVC(C=0.5, class_weight="balanced", random_state=0)),

@@ -18,16 +18,19 @@ from qnlp_core.backends.options import EXACT, Sampling
 from qnlp_core.circuits.gates import Circuit, Floats, Shape
 from qnlp_core.circuits.pauli import real_amplitudes_gates
 from qnlp_core.circuits.statevector import state_vectors
-from qnlp_core.errors import OptionError
+from qnlp_core.kernels.evidence import with_more_evidence
 from qnlp_core.kernels.kernel import FeatureMap
+from qnlp_core.kernels.limits import check_outcomes
 from qnlp_core.progress import Progress, quiet
 
 BATCH = 256
 _STARTS = 16  # the loss has false minima, so training begins at the best of several random points
+_PAIRS, _FALL_PENALTY = 128, 20  # for `monotone`: the pairs tried in a step, and their weight
+_LEAST_RISE = 0.03  # of a probability over a feature's whole range; a margin for untried points
 
 
 def outcome_chances(states: Tensor, weights: Tensor) -> Tensor:
-    """After the ansatz, by the number that the bits spell with qubit 0 last, as in Qiskit."""
+    """The chance of each outcome after the ansatz. Qubit 0 is the last bit, as in Qiskit."""
     qubits = states.shape[1].bit_length() - 1
     gates = real_amplitudes_gates(qubits, len(weights) // qubits - 1)
     final = torch.view_as_real(state_vectors(gates, qubits, weights[None], states))
@@ -59,8 +62,41 @@ def vqc_circuit(encoding: Circuit, weights: Floats) -> Circuit:
     )
 
 
+def measured_chances(
+    feature_map: FeatureMap,
+    rows: Floats,
+    weights: Floats,
+    classes: int,
+    sampling: Sampling,
+    progress: Progress,
+) -> Floats:
+    """Each row's chance of each class under a trained VQC, on any backend."""
+    outcomes = outcome_chances(feature_map.states(rows), torch.tensor(weights))
+    if sampling.backend != EXACT:
+        requests = [
+            Request(vqc_circuit(feature_map.circuit(row), weights), "z", sampling.shots, exact)
+            for row, exact in zip(rows, outcomes.numpy(), strict=True)
+        ]
+        tally = sampling.open().run(requests, np.random.default_rng(sampling.seed), progress)
+        outcomes = torch.tensor(tally.counts / sampling.shots)
+    return class_chances(outcomes, classes).numpy()
+
+
 class VQC(ClassifierMixin, BaseEstimator):
-    """It trains on exact gradients. `sampling` picks the backend on which it then predicts."""
+    """A variational classifier, trained on exact gradients.
+
+    Args:
+        entanglement: Which qubits the feature map joins: "linear" or "full".
+        reps: How often the feature map is repeated.
+        ansatz_reps: The entangling layers of the trained circuit.
+        steps: Adam's updates.
+        learning_rate: Their size at first. It falls to 0.
+        random_state: The seed of the starting weights and the batches.
+        sampling: The backend on which it predicts. By default that is exact.
+        progress: Called with a task's name, the steps done and the steps in all.
+        monotone: Whether the features are class scores, as `kernels.evidence` describes. Training
+            then penalises any fall in a class's probability when one of its scores rises.
+    """
 
     def __init__(
         self,
@@ -72,6 +108,7 @@ class VQC(ClassifierMixin, BaseEstimator):
         random_state: int | None = 0,
         sampling: Sampling | None = None,
         progress: Progress | None = None,
+        monotone: bool = False,
     ) -> None:
         self.entanglement = entanglement
         self.reps = reps
@@ -81,20 +118,27 @@ class VQC(ClassifierMixin, BaseEstimator):
         self.random_state = random_state
         self.sampling = sampling
         self.progress = progress
+        self.monotone = monotone
 
     @property
     def _feature_map(self) -> FeatureMap:
         return FeatureMap(self.entanglement, self.reps)
 
+    def _falls(self, rows: Floats, weights: Tensor, rng: np.random.Generator) -> Tensor:
+        """By how much, on average, more evidence for a class fails to raise its probability."""
+        classes = len(self.classes_)
+        *points, favoured = with_more_evidence(rows, classes, _PAIRS, rng)
+        states = self._feature_map.states(np.concatenate(points))
+        before, after = class_chances(outcome_chances(states, weights), classes).chunk(2)
+        steps = (points[1] - points[0]).sum(1) / np.ptp(rows).clip(1e-12)
+        falls = (before - after)[np.arange(_PAIRS), favoured]
+        return (falls / torch.tensor(steps).clamp_min(1e-12) + _LEAST_RISE).relu().mean()
+
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         rows, y = validate_data(self, X, y, dtype=np.float64)
         check_classification_targets(y)
         self.classes_, labels = np.unique(y, return_inverse=True)
-        if len(self.classes_) > 2 ** rows.shape[1]:
-            raise OptionError(
-                f"{rows.shape[1]} feature(s) give too few outcomes "
-                f"for {len(self.classes_)} classes."
-            )
+        check_outcomes(rows.shape[1], len(self.classes_))
         rng = np.random.default_rng(self.random_state)
         states, truth = self._feature_map.states(rows), torch.tensor(labels)
 
@@ -110,7 +154,8 @@ class VQC(ClassifierMixin, BaseEstimator):
         for step in range(self.steps):
             optimiser.param_groups[0]["lr"] = self.learning_rate * (1 - step / self.steps)
             optimiser.zero_grad()
-            draw()(weights).backward()
+            penalty = _FALL_PENALTY * self._falls(rows, weights, rng) if self.monotone else 0
+            (draw()(weights) + penalty).backward()
             optimiser.step()
             (self.progress or quiet)("Training the VQC", step + 1, self.steps)
         self.weights_ = weights.detach().numpy()
@@ -119,23 +164,10 @@ class VQC(ClassifierMixin, BaseEstimator):
     def predict_proba(self, X: ArrayLike) -> Floats:
         check_is_fitted(self)
         rows = validate_data(self, X, dtype=np.float64, reset=False)
-        outcomes = outcome_chances(self._feature_map.states(rows), torch.tensor(self.weights_))
-        if (sampling := self.sampling) and sampling.backend != EXACT:
-            pairs = zip(rows, outcomes.numpy(), strict=True)
-            requests = [
-                Request(
-                    vqc_circuit(self._feature_map.circuit(row), self.weights_),
-                    "z",
-                    sampling.shots,
-                    exact,
-                )
-                for row, exact in pairs
-            ]
-            counts, _ = sampling.open().run(
-                requests, np.random.default_rng(sampling.seed), self.progress or quiet
-            )
-            outcomes = torch.tensor(counts / sampling.shots)
-        return class_chances(outcomes, len(self.classes_)).numpy()
+        sampling, progress = self.sampling or Sampling(), self.progress or quiet
+        return measured_chances(
+            self._feature_map, rows, self.weights_, len(self.classes_), sampling, progress
+        )
 
     def predict(self, X: ArrayLike) -> NDArray[np.generic]:
         chances = self.predict_proba(X)

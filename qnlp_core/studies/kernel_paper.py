@@ -1,4 +1,4 @@
-"""Tables I to V of the second paper, and the comparison for our own kernel models."""
+"""Tables I to V of the second paper."""
 
 import time
 from collections.abc import Iterator, Sequence
@@ -20,10 +20,12 @@ from qnlp_core.studies.tables import Tables
 
 Split = tuple[pd.DataFrame, pd.DataFrame]
 _METHODS = {"qsvc": "quantum kernel SVM = QSVC", "vqc": "VQC", "svm": "classical SVM"}
+_SETTINGS = {"reduction": "pca", "bandwidth": 0.3}
 _NUMBERS = {"bengali": ("II", "V"), "tweets": ("III", "IV")}
 
 
 def outcome(estimator: BaseEstimator, train: Any, test: Any, split: Split) -> dict[str, float]:
+    """Fit and score `estimator` on the features of a split, beside the majority class."""
     began = time.perf_counter()
     estimator.fit(train, split[0]["label"])
     seconds, predicted, truth = (
@@ -54,6 +56,14 @@ def _splits(rows: pd.DataFrame, paper_rows: int, seed: int) -> dict[str, Split]:
     return {"paper": (train, test), "full": (full[0].sample(frac=1, random_state=seed), full[1])}
 
 
+def _papers_classifier(design: KernelSettings) -> BaseEstimator:
+    """As in the paper, angles do not level off, and the SVM is scikit-learn's default one."""
+    classifier = make_classifier(design).set_params(angles__saturate=False)
+    if not design.has_circuit:
+        classifier.set_params(classify__estimator__gamma="scale")
+    return classifier
+
+
 def _rows(name: str, split: Split, seed: int) -> Iterator[dict[str, Any]]:
     paper, (plain, haar) = published()["second"][name], _NUMBERS[name]
     front = make_pipeline(KernelSettings(reduction="pca", features=6, seed=seed))
@@ -72,10 +82,10 @@ def _rows(name: str, split: Split, seed: int) -> Iterator[dict[str, Any]]:
     runs += [(haar, 2, levels, kind) for levels in range(1, 6) for kind in _METHODS]
     for table, features, levels, kind in runs:
         design = KernelSettings.model_validate(
-            {"classifier": kind, "haar_levels": levels, "bandwidth": 0.3, "seed": seed}
+            {"classifier": kind, "haar_levels": levels, "seed": seed, **_SETTINGS}
         )
         found = outcome(
-            make_classifier(design), reduced[0][:, :features], reduced[1][:, :features], split
+            _papers_classifier(design), reduced[0][:, :features], reduced[1][:, :features], split
         )
         theirs = paper.get(
             f"haar_{'classical' if kind == 'svm' else 'quantum'}" if levels else "quantum", np.nan

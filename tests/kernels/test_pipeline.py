@@ -43,7 +43,14 @@ def reviews(classes=("bad", "good"), count=120):
 @pytest.mark.filterwarnings("ignore")
 @pytest.mark.parametrize(
     "estimator",
-    [Preprocessor(), AngleScaler(), QSVC(), VQC(steps=20), HaarCompressed(LogisticRegression())],
+    [
+        Preprocessor(),
+        AngleScaler(),
+        AngleScaler(saturate=True),
+        QSVC(),
+        VQC(steps=20),
+        HaarCompressed(LogisticRegression()),
+    ],
     ids=repr,
 )
 def test_scikit_learns_estimator_checks(estimator):
@@ -100,10 +107,13 @@ def test_a_bundle_predicts_like_its_pipeline(tmp_path, classes, design):
     ("data", "options", "message"),
     [
         (reviews(["bad"]), [], "two classes"),
-        (reviews().assign(text="nice day"), ["--reduction", "pca"], "different words"),
+        (reviews().assign(text=["day " * n for n in range(1, 121)]), [], "different words"),
+        (reviews().assign(text="nice day"), [], "too few different texts"),
         (reviews(count=30), ["--haar-levels", 5], "Haar level"),
         (reviews(), ["--features", 40], "features"),
-        (reviews(), ["--backend", "H2-1LE"], "training rows"),
+        (reviews(), ["--backend", "H2-1LE"], "at most 77 rows, or use 1 Haar level"),
+        (reviews(), ["--backend", "H2-1-noisy", "--classifier", "svm"], "has no circuit"),
+        (reviews(), ["--classes", "good,nice"], "No row has the label 'nice'"),
     ],
 )
 def test_bad_requests_get_a_clear_message(qnlp, tmp_path, data, options, message):

@@ -1,0 +1,36 @@
+import pytest
+
+from qnlp_core.files.export import csv_bytes
+from tests.dashboard.test_pages import html, press, visit
+from tests.kernels.test_pipeline import reviews
+
+pytestmark = pytest.mark.usefixtures("loopback")
+
+
+def box(app, label):
+    return next((found for found in app.selectbox if found.label == label), None)
+
+
+def test_runs_stand_side_by_side_under_their_settings():
+    app = visit("kernel_lab", **{"lab most": 100})
+    assert "Positive" in html(app)
+    press(press(app, "Train"), "Train")
+    box(app, "Backend").select("H2-1-noisy").run()
+    box(app, "Classifier").select("svm").run()
+    assert box(app, "Backend") is None
+    newest, first = press(app, "Train").tabs[1].dataframe[0].value["run"]
+    assert first.startswith("Run 1: Quantum SVM, 3 supervised features, linear entanglement")
+    assert newest.startswith("Run 2: Classical RBF SVM, 3 supervised features; 100 rows")
+    assert len(app.tabs[1].get("plotly_chart")) == 4
+    box(app, "Kernel model").select(newest).run()
+    assert len(app.tabs[0].get("plotly_chart")) == 1  # its words, and no qubits or circuit
+
+
+def test_any_column_can_hold_the_labels_and_each_tab_keeps_its_errors():
+    data = csv_bytes([("text", "airline_sentiment"), *reviews().values[:, :2]])
+    kept = {"lab data": "Upload a file", "upload.lab": ("tweets.csv", data, "id")}
+    app = visit("kernel_lab", **kept, **{"sentence for kernel-en": "qqqzzz", "Backend": "H2-1LE"})
+    box(app, "The column that holds the labels").select("airline_sentiment").run()
+    (trying,), (training,) = (tab.error for tab in press(app, "Train").tabs)
+    assert ("knows no word" in trying.value, "Haar" in training.value) == (True, True)
+    assert len(app.error) == 2
