@@ -25,7 +25,7 @@ from qnlp_core.progress import Progress, quiet
 
 BATCH = 256
 _STARTS = 16  # the loss has false minima, so training begins at the best of several random points
-_PAIRS, _FALL_PENALTY = 128, 20  # for `monotone`: the pairs tried in a step, and their weight
+_PAIRS, _FALL_PENALTY = 128, 40  # for `monotone`: the pairs tried in a step, and their weight
 _LEAST_RISE = 0.03  # of a probability over a feature's whole range; a margin for untried points
 
 
