@@ -3,38 +3,34 @@
 import streamlit as st
 
 from qnlp_core.errors import LensError
-from qnlp_dashboard import access, picker, restart
+from qnlp_dashboard import access, picker, restart, state
 from qnlp_dashboard.settings import Settings
+from qnlp_dashboard.stage import FRONTEND, set_up_page
 from qnlp_dashboard.text import literal
 
-PAGES = {
-    "explain": "Explain",
-    "intervene": "Intervene",
-    "batch": "Batch",
-    "evaluate": "Evaluate",
-    "hardware": "Hardware",
-    "kernel_lab": "Kernel lab",
-    "audit_log": "Audit log",
-    "model_card": "Model card",
-    "tour": "Tour",
+GROUPS = {
+    "Understand a verdict": {"explain": "Explain", "intervene": "Intervene", "tour": "Tour"},
+    "Review at scale": {"batch": "Batch", "audit_log": "Audit log"},
+    "Check the model": {"evaluate": "Evaluate", "model_card": "Model card"},
+    "Run the circuits": {"hardware": "Hardware", "kernel_lab": "Kernel lab"},
 }
 
-st.set_page_config(page_title="QNLP Lens", page_icon="🔎", layout="wide")
-# A table's own download button writes CSV that is not safe in a spreadsheet, so it is hidden.
-# So are the headings' links, at each of which Tab would stop.
-st.html(
-    "<style>.stMainBlockContainer{padding:4rem 2.5rem 4rem;max-width:1250px}"
-    "[data-testid=stHeaderActionElements]{display:none}"
-    '.stDataFrame button[aria-label="Download as CSV"]{display:none}</style>'
-)
+st.set_page_config(page_icon=FRONTEND / "mark.svg", layout="wide", initial_sidebar_state=250)
+st.logo(str(FRONTEND / "logo.svg"), size="large")
+state.begin_run()
 demo = Settings.current().demo
 page = st.navigation(
-    [
-        st.Page(f"views/{name}.py", title=title, default=name == "explain")
-        for name, title in PAGES.items()
-        if not (demo and name == "audit_log")
-    ]
+    {
+        group: [
+            st.Page(f"views/{name}.py", title=title, default=name == "explain")
+            for name, title in pages.items()
+            if not (demo and name == "audit_log")
+        ]
+        for group, pages in GROUPS.items()
+    }
 )
+st.set_page_config(page_title=f"{page.title} · QNLP Lens")
+set_up_page(with_figures=page.title == "Explain")
 access.admit()
 restart.warn_if_lost(page.title)
 try:

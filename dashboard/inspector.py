@@ -13,43 +13,42 @@ from qnlp_dashboard.text import literal
 
 
 def chunk_picker(reading: Reading, label: str = "Chunk") -> int:
-    options = [f"{at + 1}. {text}" for at, text in enumerate(reading.texts)]
-    return options.index(
-        st.selectbox(label, options, key=state.reset_with(options, "chunk", options[0]))
-    )
+    texts = dict(enumerate(reading.texts, 1))
+    keep = state.linked("chunk", 1, list(texts))
+    return st.selectbox(label, texts, format_func=lambda at: f"{at}. {texts[at]}", **keep) - 1
 
 
-def chunk_details(reading: Reading) -> None:
+def _words(reading: Reading) -> None:
+    chunk = reading.sentence.chunks[chunk_picker(reading)]
+    st.caption("Each word with its grammatical type, and the label that a rewrite rule gave it.")
+    widgets.table(pd.DataFrame(word_table(chunk)), "words")
+
+
+def _circuit(reading: Reading) -> None:
+    from qnlp_core.circuits.tket import to_tket
+
     at = chunk_picker(reading)
-    chunk = reading.sentence.chunks[at]
-    words, drawn, diagram = st.tabs(
-        ["Words and rewrites", "pytket circuit", "lambeq diagram"], key="inside", on_change="rerun"
-    )
-    with words:
-        st.caption(
-            "Each word with its grammatical type, and the label that a rewrite rule gave it."
-        )
-        widgets.table(pd.DataFrame(word_table(chunk)))
-    if drawn.open:
-        from qnlp_core.circuits.tket import to_tket
+    logical, words = reading.subject.circuits[at], reading.sentence.chunks[at].words
+    names = None if logical.shape.postselected else [word.text for word in words]
+    widgets.chart(circuit.circuit_figure(to_tket(logical), names), "circuit", circuit.HOW_TO_READ)
 
-        logical = reading.subject.circuits[at]
-        names = [word.text for word in chunk.words] if not logical.shape.postselected else None
-        with drawn:
-            widgets.chart(
-                circuit.circuit_figure(to_tket(logical), names), "circuit", circuit.HOW_TO_READ
-            )
-    if diagram.open:
+
+def _diagram(reading: Reading) -> None:
+    chunk = reading.sentence.chunks[chunk_picker(reading)]
+    st.caption("Each cup joins a word to its partner; the loose wire is the chunk's meaning.")
+    with st.spinner("Drawing"):
         from qnlp_core.figures.diagram import diagram_png
 
-        with diagram, st.spinner("Drawing"):
-            st.caption(
-                "Each cup joins a word to its partner; the loose wire is the chunk's meaning."
-            )
-            st.image(diagram_png(chunk))
+        st.image(diagram_png(chunk))
 
 
-def similar_examples(reading: Reading) -> None:
+def _rewrites(reading: Reading) -> None:
+    words = [word for chunk in reading.sentence.chunks for word in word_table(chunk)]
+    st.caption("Every word of the sentence that a rule rewrote.")
+    widgets.table(pd.DataFrame([word for word in words if word["rule"]]), "rewrites")
+
+
+def _similar_examples(reading: Reading) -> None:
     model, loaded = reading.model, state.get("examples")
     if loaded is None and is_private():
         trained = state.remembered("trained on", model.sha256, lambda: training_examples(model))
@@ -62,4 +61,17 @@ def similar_examples(reading: Reading) -> None:
     name, key, frame = loaded
     index = state.remembered("index", (key, model.sha256), lambda: ExampleIndex.of(model, frame))
     st.caption(f"The rows of {literal(name)} whose arrows lie nearest to this sentence's.")
-    widgets.table(index.nearest(reading))
+    widgets.table(index.nearest(reading), "similar")
+
+
+_VIEWS = {
+    "Words": _words,
+    "pytket circuit": _circuit,
+    "lambeq diagram": _diagram,
+    "Rewrites": _rewrites,
+    "Similar examples": _similar_examples,
+}
+
+
+def look_inside(reading: Reading) -> None:
+    _VIEWS[widgets.switch("Look inside", "inside", list(_VIEWS))](reading)

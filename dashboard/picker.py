@@ -42,11 +42,12 @@ def _add_bundle() -> None:
 
 
 def sidebar() -> None:
-    state.from_url("model")
     options = choices()
     name = st.sidebar.selectbox(
-        "Model", options, format_func=short_name, **state.bound("model", options[0], options)
+        "Model", options, format_func=short_name, **state.linked("model", options[0], options)
     )
+    if state.from_link("model") not in (None, "default", *options):
+        st.warning(f"The link names a model that is not open here. This is {literal(name)}.")
     card = open_bundle(name).card
     st.sidebar.caption(f"{literal(card.summary)}\n\n**Terms.** {literal(card.terms)}")
     state.put("model notice", st.sidebar.empty())  # filled by `lens`, once the model has loaded
@@ -54,7 +55,6 @@ def sidebar() -> None:
         st.sidebar.expander("Open your own model").text_input(
             "The bundle's folder", key="bundle folder", on_change=_add_bundle
         )
-    state.to_url(model=name)
 
 
 def classifier() -> "Classifier":

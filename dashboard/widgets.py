@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from html import escape
 from typing import Any
 
 import pandas as pd
@@ -12,14 +11,15 @@ import streamlit as st
 from qnlp_core.audit.store import keep_if_possible
 from qnlp_core.explain.metrics import Metrics
 from qnlp_core.explain.record import Explanation
-from qnlp_core.figures.probabilities import probability_html
-from qnlp_core.figures.style import class_colours
-from qnlp_core.files.export import for_excel, frame_csv
+from qnlp_core.figures.probabilities import verdict_html
+from qnlp_core.files.export import for_excel, frame_csv, frame_latex
 from qnlp_core.models.bundle import Bundle
+from qnlp_core.models.classifier import Classifier
 from qnlp_core.progress import Progress
 from qnlp_dashboard import state
 from qnlp_dashboard.access import while_signed_in
 from qnlp_dashboard.settings import Settings
+from qnlp_dashboard.stage import figure_html, stage
 from qnlp_dashboard.text import figure, literal
 
 _UNSCROLLED = 20  # rows
@@ -28,14 +28,24 @@ _NUMBER = " # "  # no file's column has spaces round its name
 
 
 def chart(
-    drawn: go.Figure, key: str, caption: str = "", data: pd.DataFrame | None = None, **options: Any
+    drawn: go.Figure,
+    key: str,
+    caption: str = "",
+    data: pd.DataFrame | None = None,
+    clickable: bool = False,
 ) -> Any:
+    """A figure that downloads as SVG or PNG, and its `data` as CSV.
+
+    If `clickable`, it returns the custom data of the point that was just clicked, if any.
+    """
     if caption:
         st.caption(caption)
-    event = st.plotly_chart(drawn, key=key, config={"displayModeBar": False}, **options)
-    if data is not None:
-        download_csv(data, key)
-    return event
+    csv = {} if data is None else {key: csv_text(data)}
+    return stage(key, figure_html(key), {key: drawn}, csv=csv, clickable=clickable)
+
+
+def csv_text(frame: pd.DataFrame) -> str:
+    return for_excel(frame_csv(frame)).decode()
 
 
 def download_csv(
@@ -63,12 +73,34 @@ def download_evidence(label: str, content: Callable[[], str], name: str, bundle:
     st.download_button(label, while_signed_in(hand_out), name, on_click="ignore")
 
 
-def table(frame: pd.DataFrame) -> None:
+def table(frame: pd.DataFrame, name: str = "table") -> None:
+    """A table that downloads as CSV or LaTeX, in a file of this name."""
     numbers = {
         name: st.column_config.NumberColumn(format="%.3f") for name in frame.select_dtypes("float")
     }
     height: Any = "content" if len(frame) <= _UNSCROLLED else "auto"
     st.dataframe(frame, height=height, hide_index=True, column_config=numbers, placeholder="n/a")
+    _table_downloads(frame, name)
+
+
+def _table_downloads(frame: pd.DataFrame, name: str) -> None:
+    state.put("tables", number := state.get("tables") + 1)
+    formats: dict[str, tuple[str, Callable[[], str]]] = {
+        "CSV": ("csv", lambda: csv_text(frame)),
+        "LaTeX": ("tex", lambda: frame_latex(frame)),
+    }
+    row = st.container(
+        key=f"table-downloads-{number}", horizontal=True, horizontal_alignment="right", gap="xsmall"
+    )
+    for label, (ending, content) in formats.items():
+        row.download_button(
+            label,
+            while_signed_in(content),
+            f"{name}.{ending}",
+            key=f"table-{number}-{ending}",
+            on_click="ignore",
+            type="tertiary",
+        )
 
 
 def _first_click(key: str, show: Callable[[str], Sequence[Any]]) -> Any:
@@ -107,39 +139,44 @@ def clickable_table(
 
 
 def clickable_chart(drawn: go.Figure, key: str, caption: str, data: pd.DataFrame) -> Any:
-    """The custom data of the point that was just clicked, if any."""
-
-    def show(key: str) -> Sequence[Any]:
-        event = chart(drawn, key, caption, on_select="rerun", selection_mode="points")
-        return [point["customdata"] for point in event.selection.points]
-
-    clicked = _first_click(key, show)
-    download_csv(data, key)
-    return clicked
+    return chart(drawn, key, caption, data, clickable=True)
 
 
 def headline(label: str, probabilities: dict[str, float]) -> None:
+    st.html(verdict_html(label, probabilities, []))
+
+
+def verdict(record: Explanation, model: Classifier | None = None, title: str = "") -> None:
+    """With the model, a verdict that its thresholds decided quotes them."""
     st.html(
-        f'<div class="qnlp-verdict" style="font-size:1.7rem;font-weight:700;border-left:8px solid '
-        f'{class_colours(list(probabilities))[label]};padding-left:.6rem">'
-        f"{escape(label.capitalize())}, {probabilities[label]:.1%}</div>"
+        verdict_html(
+            record.label,
+            record.probabilities,
+            record.review_reasons,
+            model.calibration if model else None,
+            title=", ".join(filter(None, [title, record.about and f"For {record.about}"])),
+            reason=record.reason,
+            intervals=record.uncertainty.probabilities if record.uncertainty else None,
+        )
     )
-
-
-def verdict(record: Explanation) -> None:
-    left, right = st.columns([3, 2], vertical_alignment="center")
-    with left:
-        headline(record.label, record.probabilities)
-        st.text(record.reason)
-    with right:
-        intervals = record.uncertainty.probabilities if record.uncertainty else None
-        st.html(probability_html(record.probabilities, intervals))
-    doubts(record.review_reasons)
 
 
 def doubts(reasons: list[str]) -> None:
     if reasons:
         st.warning(f"**Needs review.** {literal(' '.join(reasons))}")
+
+
+def switch(label: str, name: str, options: Sequence[str], default: str | None = None) -> str:
+    """A row of choices, of which one is always made. The URL keeps it."""
+    chosen = st.segmented_control(
+        label,
+        options,
+        required=True,
+        format_func=literal,
+        label_visibility="collapsed",
+        **state.linked(name, default or options[0], options),
+    )
+    return chosen or options[0]
 
 
 def metric_row(found: Metrics) -> None:

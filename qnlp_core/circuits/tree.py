@@ -5,7 +5,7 @@ Nothing is post-selected. After its step the dependent is discarded, so the root
 
 from functools import lru_cache
 
-from qnlp_core.circuits.gates import Gate, Shape
+from qnlp_core.circuits.gates import Floats, Gate, Shape
 from qnlp_core.language.chunks import Chunk
 
 HEAD, DEPENDENT = 0, 1
@@ -48,3 +48,10 @@ def _shape(links: tuple[tuple[int, int], ...], root: int) -> Shape:
 def tree_shape(chunk: Chunk) -> Shape:
     """Qubit i is word i. The angles are every word's, in order, and then every step's."""
     return _shape(tuple((step.head, step.dependent) for step in chunk.steps), chunk.root)
+
+
+def node_gates(angles: Floats, words: int, node: int) -> list[tuple[Gate, float]]:
+    """One word's or one step's block, with its angles. The words are numbered first."""
+    block = WORD_GATES if node < words else STEP_GATES
+    first = min(node, words) * len(WORD_GATES) + max(node - words, 0) * len(STEP_GATES)
+    return list(zip(block, angles[first : first + len(block)].tolist(), strict=True))

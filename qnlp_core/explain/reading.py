@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 
 from qnlp_core.backends.tomography import SentenceCircuits
-from qnlp_core.circuits.gates import Floats
+from qnlp_core.circuits.gates import Floats, Gate
+from qnlp_core.circuits.tree import node_gates
 from qnlp_core.circuits.tree_states import TreeStates
 from qnlp_core.errors import OptionError
 from qnlp_core.explain.phrases import Phrase, Span, joins, phrase_spans, phrase_tree, pruned
@@ -152,6 +153,15 @@ class Reading(TextReading):
             states[chunk.start, chunk.end] = bloch.tolist()
         return phrase_tree(self.sentence, states)
 
+    def gates_of(self, phrase: Phrase) -> list[tuple[Gate, float]]:
+        """The gates that make a phrase, with their angles: qubit 0 is its head, 1 its dependent.
+
+        Empty for a circuit that is not a tree of steps.
+        """
+        words = len(self.sentence.chunks[phrase.chunk].words)
+        angles = self.subject.circuits[phrase.chunk].angles
+        return node_gates(angles, words, phrase.node) if self.trees[phrase.chunk] else []
+
     def stopped_at(self, phrase: Phrase) -> "Reading":
         """The reading of one phrase, whose circuit is its chunk's, stopped at that phrase."""
         chunk = self.sentence.chunks[phrase.chunk]
@@ -162,6 +172,11 @@ class Reading(TextReading):
         """A row for each chunk, with its vector and its attribution for the verdict."""
         vectors = dict(zip("xyz", self.bloch.T, strict=True))
         return super().frame().assign(**vectors)[["chunk", *vectors, "attribution"]]
+
+    def phrase_frame(self) -> pd.DataFrame:
+        """A row for each phrase, with its place in the text and its vector."""
+        rows = [(phrase.text, phrase.start, phrase.end, *phrase.bloch) for phrase in self.phrases]
+        return pd.DataFrame(rows, columns=["phrase", "start", "end", *"xyz"])
 
     def scores_with(self, bloch: Floats) -> Floats:
         """The scores under other vectors, from shape (variants, chunks, 3)."""

@@ -1,16 +1,16 @@
 """Running a family of interventions, on one sentence or on many."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 import torch
 
 from qnlp_core.circuits.gates import Floats
-from qnlp_core.errors import TextError
 from qnlp_core.explain.edits import rescore
 from qnlp_core.explain.interventions.family import Chunks, Family
+from qnlp_core.explain.interventions.phrase import PhraseFamily
 from qnlp_core.explain.metrics import Metrics, metrics, violations
 from qnlp_core.explain.reading import TextReading, softmax
 from qnlp_core.models.head import HeadInput
@@ -68,6 +68,10 @@ class Responses:
         ]
         return {name: interval([getattr(d, name) for d in draws]) for name in ("dc", "pr", "mvr")}
 
+    def is_joint(self, case: Case) -> bool:
+        """Whether it changes several parts, so that no one of them can be credited."""
+        return len(case.chunks) > 1 or len(self.family.touched(case.reading, case.chunks)) > 1
+
     def frame(self) -> pd.DataFrame:
         """A row for each case and strength. A violation is marked on the step that ends there."""
         broken = np.pad(violations(self.attributions, self.changes), ((0, 0), (1, 0))) > 0
@@ -76,7 +80,7 @@ class Responses:
             {
                 "case": at,
                 "sentence": case.sentence,
-                "chunk": case.chunks[0],
+                "chunk": None if self.is_joint(case) else case.chunks[0],
                 "text": self.family.text_of(case.reading, case.chunks),
                 "strength": strength,
                 "predicted": self.attributions[at] * strength if self.family.directed else np.nan,
@@ -99,7 +103,7 @@ def contrast(family: Family, case: Case) -> Floats:
     )
 
 
-def _scores(variants: Sequence[tuple[TextReading, HeadInput | str]]) -> Floats:
+def variant_scores(variants: Sequence[tuple[TextReading, HeadInput | str]]) -> Floats:
     """All texts are read together, and all inputs of one length go to the head together."""
     first = variants[0][0]
     scores = np.empty((len(variants), len(first.scores)))
@@ -131,7 +135,7 @@ def respond(family: Family, cases: list[Case]) -> Responses:
     ]
     before = np.array([case.reading.scores for case in cases])[:, None]
     scores = before.repeat(len(strengths), axis=1)
-    scores[:, strengths != 0] = _scores(variants).reshape(len(cases), -1, scores.shape[-1])
+    scores[:, strengths != 0] = variant_scores(variants).reshape(len(cases), -1, scores.shape[-1])
     contrasts = np.array([contrast(family, case) for case in cases])
     attributions = np.array([family.attribution(case.reading, case.chunks) for case in cases])
     return Responses(
@@ -154,9 +158,9 @@ def respond_each(family: Family, readings: Sequence[TextReading]) -> Responses:
 
 
 def respond_around(family: Family, reading: TextReading, chosen: Chunks) -> Responses:
-    """The chosen parts together, and beside them each of the first few alone."""
-    alone = [(at,) for at in family.chunks(reading)[:_COMPARED]]
-    groups = dict.fromkeys(filter(None, [chosen, *alone]))
+    """The chosen parts together, and beside them each of the first few chunks alone."""
+    others = [] if isinstance(family, PhraseFamily) else family.chunks(reading)[:_COMPARED]
+    groups = dict.fromkeys(filter(None, [chosen, *((at,) for at in others)]))
     return respond(family, [Case(reading, group, reading.label) for group in groups])
 
 
@@ -174,19 +178,3 @@ def metrics_table(responses: Sequence[Responses], sentences: int) -> pd.DataFram
             ties = found.ties / found.pairs if found.pairs else None
             rows.append(row | {"size": found.size, "covered": covered, "ties": ties})
     return pd.DataFrame(rows)
-
-
-def intervened(
-    family: Family, reading: TextReading, chunks: Chunks, strength: float
-) -> tuple[TextReading, Floats]:
-    """What is left of the sentence after one intervention, and its probabilities."""
-    if not (strength and chunks):
-        return reading, reading.probabilities
-    variant = family.apply(reading, chunks, strength)
-    if isinstance(variant, HeadInput):
-        changed = replace(reading.chunked, bloch=variant.bloch[0].cpu().numpy())
-        return changed, softmax(_scores([(reading, variant)])[0])
-    after = rescore([(reading, variant)]).reading(0)
-    if after is None:
-        raise TextError("That change leaves no words that the model can read.")
-    return after, after.probabilities

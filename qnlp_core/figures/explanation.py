@@ -5,16 +5,18 @@ from itertools import accumulate
 import plotly.graph_objects as go
 
 from qnlp_core.explain.record import Explanation
+from qnlp_core.explain.rounding import add_up
 from qnlp_core.explain.shapley import strongest
 from qnlp_core.figures.style import (
     AGAINST,
     GUIDE,
+    LEGEND_WIDTH,
+    chunk_colour,
     chunk_label,
     class_colours,
-    finished,
+    flat_layout,
     plain,
     series_colour,
-    wrapped_label,
 )
 
 MAX_BARS = 12
@@ -26,13 +28,10 @@ HOW_TO_READ = {
     "qubits": "Each arrow is the Bloch vector of one qubit, once the whole text is encoded.",
     "waterfall": "Start at the baseline and add each attribution: they sum exactly to the score.",
     "ablation": (
-        "A tall comp bar means the verdict needs that axis; a short "
-        "suff_gap bar, that it is enough alone."
+        "A tall bar for “removed” means that the verdict needs that axis. A short one for "
+        "“alone” means that it is enough."
     ),
-    "curves": (
-        "Read from right to left: one arrow shrinks to nothing, "
-        "and the score and probability follow."
-    ),
+    "curves": "Read from right to left: one arrow shrinks to nothing, and the verdict follows.",
 }
 
 
@@ -40,33 +39,46 @@ def waterfall(record: Explanation) -> go.Figure:
     """From the baseline to the score: by chunk, or by word for a model with no chunks."""
     parts, score = record.chunks or record.words, record.score
     shown = strongest([part.attribution for part in parts], MAX_BARS)
-    names = [wrapped_label(at, parts[at].text) for at in shown]
+    names = [chunk_label(at, parts[at].text, 52) for at in shown]
     values = [parts[at].attribution for at in shown]
     if len(shown) < len(parts):
         names.append(f"{len(parts) - len(shown)} more")
         values.append(score.value - score.baseline - sum(values))
-    steps = [score.baseline, *values, score.value]
-    trace = go.Waterfall(
-        orientation="h",
-        y=["baseline", *names, "score"],
-        x=steps,
-        measure=["absolute", *["relative"] * len(values), "total"],
-        text=[f"{value:+.2f}" for value in steps],
-        textposition="outside",
-        cliponaxis=False,
-        hoverinfo="y+text",
-        increasing={"marker": {"color": class_colours(list(record.probabilities))[score.target]}},
-        decreasing={"marker": {"color": AGAINST}},
-        totals={"marker": {"color": GUIDE}},
-        connector={"line": {"color": GUIDE, "width": 1}},
-    )
-    figure = finished(
-        go.Figure([trace]), 100 + 52 * len(steps), x=f"score for {plain(score.target)}"
-    )
+    steps, rounded = [score.baseline, *values, score.value], add_up([score.baseline, *values], 2)
     levels = [0, *accumulate(steps[:-1])]
-    room = 0.25 * (max(levels) - min(levels))  # for the numbers beside the bars
-    figure.update_xaxes(range=[min(levels) - room, max(levels) + room])
-    return figure.update_yaxes(autorange="reversed", type="category")
+    room = 0.2 * (max(levels) - min(levels)) + 1e-6  # for the numbers beside the bars
+    left, rows = min(levels) - room, list(range(len(steps)))
+    bars = {
+        "type": "waterfall",
+        "orientation": "h",
+        "y": rows,
+        "x": steps,
+        "width": 0.42,
+        "measure": ["absolute", *["relative"] * len(values), "total"],
+        "text": [f"{round(value, 2) + 0:+.2f}" for value in (*rounded, sum(rounded))],
+        "textposition": "outside",
+        "hoverinfo": "skip",
+        "increasing": {
+            "marker": {"color": class_colours(list(record.probabilities))[score.target]}
+        },
+        "decreasing": {"marker": {"color": AGAINST}},
+        "totals": {"marker": {"color": GUIDE}},
+        "connector": {"line": {"color": GUIDE, "width": 1}},
+    }
+    # Each name stands over its bar, which leaves the bars the whole width of a phone.
+    labels = {
+        "x": [left] * len(rows),
+        "y": [row - 0.42 for row in rows],
+        "text": ["baseline", *names, "score"],
+        "mode": "text",
+        "textposition": "middle right",
+        "textfont": {"shadow": "auto"},
+        "hoverinfo": "skip",
+    }
+    layout = flat_layout(70 + 52 * len(steps), x=f"score for {plain(score.target)}")
+    layout["xaxis"]["range"] = [left, max(levels) + room]
+    layout["yaxis"] = {"visible": False, "range": [len(steps) - 0.6, -0.7]}
+    return go.Figure([bars, labels], layout | {"showlegend": False})
 
 
 def ablation_bars(record: Explanation) -> go.Figure:
@@ -77,8 +89,8 @@ def ablation_bars(record: Explanation) -> go.Figure:
         for axis, found in record.axes.items()
     ]
     series = {
-        "comp": "comp: axis removed",
-        "suff_gap": "suff_gap: axis alone",
+        "comp": "removed (comp)",
+        "suff_gap": "alone (suff_gap)",
         "class_comp": "removed, verdict's class",
     }
     bars = []
@@ -93,10 +105,10 @@ def ablation_bars(record: Explanation) -> go.Figure:
                 text=text,
                 textposition="outside",
                 cliponaxis=False,
-                marker_color=series_colour(at + 6),
+                marker={"color": series_colour(at + 6)},
             )
         )
-    return finished(go.Figure(bars), y="fall in probability")
+    return go.Figure(bars, flat_layout(y="fall in probability"))
 
 
 def scaling_curves(record: Explanation) -> go.Figure:
@@ -106,19 +118,22 @@ def scaling_curves(record: Explanation) -> go.Figure:
         go.Scatter(
             x=lengths,
             y=values,
-            name=chunk_label(curve.chunk, record.chunks[curve.chunk].text, 60),
+            name=chunk_label(curve.chunk, record.chunks[curve.chunk].text, LEGEND_WIDTH),
             legendgroup=str(curve.chunk),
             showlegend=not panel,
-            line_color=series_colour(curve.chunk),
+            line={"color": chunk_colour(curve.chunk)},
             xaxis=f"x{panel}",
             yaxis=f"y{panel}",
         )
         for curve in scaling.curves
         for panel, values in (("", curve.score), ("2", curve.probability))
     ]
-    across = {"title": "arrow's length", "tickformat": ".0%", "automargin": True}
-    return finished(go.Figure(traces), 340, y=f"score for {target}").update_layout(
-        xaxis={"domain": [0, 0.42], **across},
-        xaxis2={"domain": [0.58, 1], "anchor": "y2", **across},
-        yaxis2={"anchor": "x2", "title": "probability", "range": [0, 1.03], "tickformat": ".0%"},
-    )
+    layout = flat_layout(300 + 10 * len(scaling.curves), "arrow's length", f"score for {target}")
+    across = layout["xaxis"] | {"tickformat": ".0%", "nticks": 4}
+    chance = {"title": {"text": "probability"}, "range": [0, 1.03], "tickformat": ".0%"}
+    layout |= {
+        "xaxis": across | {"domain": [0, 0.47]},
+        "xaxis2": across | {"domain": [0.53, 1], "anchor": "y2"},
+        "yaxis2": chance | {"anchor": "x2", "side": "right", "automargin": True},
+    }
+    return go.Figure(traces, layout)

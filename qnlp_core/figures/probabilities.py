@@ -1,23 +1,72 @@
-"""Class probabilities as bars of plain HTML, which a browser paints far sooner than a chart."""
+"""A verdict and its probabilities as plain HTML, which a browser paints sooner than a chart."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from html import escape
 
 from qnlp_core.figures.style import class_colours
+from qnlp_core.models.calibration import Calibration
+
+Intervals = Mapping[str, tuple[float, float]]
 
 
-def probability_html(
-    probabilities: Mapping[str, float], intervals: Mapping[str, tuple[float, float]] | None = None
-) -> str:
-    cells = []
+def probability_html(probabilities: Mapping[str, float], intervals: Intervals | None = None) -> str:
+    """One bar that the classes divide, over a key."""
+    bar, key = [], []
     for name, colour in class_colours(list(probabilities)).items():
         ends = " ({:.0%} to {:.0%})".format(*intervals[name]) if intervals else ""
-        cells.append(
-            f'<span>{escape(name)}</span><span style="background:{colour};height:1.2em;'
-            f'width:{probabilities[name]:.1%}"></span>'
-            f'<span style="text-align:right">{probabilities[name]:.1%}{ends}</span>'
+        bar.append(f'<span style="background:{colour};flex:{probabilities[name]:.4f}"></span>')
+        key.append(
+            f'<span><i style="background:{colour}"></i>'
+            f"{escape(name)} {probabilities[name]:.1%}{ends}</span>"
         )
     return (
-        '<div class="qnlp-probabilities" style="display:grid;grid-template-columns:auto 1fr auto;'
-        f'gap:.25em .7em;align-items:center">{"".join(cells)}</div>'
+        f'<div class="qnlp-probabilities"><div class="qnlp-bar">{"".join(bar)}</div>'
+        f'<div class="qnlp-key">{" ".join(key)}</div></div>'
+    )
+
+
+def _threshold_note(
+    label: str, probabilities: Mapping[str, float], calibration: Calibration | None
+) -> str:
+    """Why the verdict is not the likeliest class, where that is so."""
+    likeliest = max(probabilities, key=probabilities.__getitem__)
+    if probabilities[likeliest] <= probabilities[label]:
+        return ""
+    note = f"{likeliest.capitalize()} is likelier, but a class must reach its own threshold"
+    if calibration is None or calibration.thresholds is None:
+        return f"{note}."
+    bars = dict(zip(probabilities, calibration.thresholds, strict=True))
+    return f"{note}: {bars[likeliest]:.0%} for {likeliest}, and {bars[label]:.0%} for {label}."
+
+
+def verdict_html(
+    label: str,
+    probabilities: Mapping[str, float],
+    doubts: Sequence[str],
+    calibration: Calibration | None = None,
+    *,
+    title: str = "",
+    reason: str = "",
+    intervals: Intervals | None = None,
+) -> str:
+    """A verdict as every page shows it, with whatever a reader must know in order to trust it.
+
+    Args:
+        label: The class that was decided.
+        probabilities: Of each class, in the model's order.
+        doubts: The reasons for review.
+        calibration: The model's, to quote its thresholds where they decided the verdict.
+        title: What the verdict is of, where several stand together.
+        reason: Why, in words.
+        intervals: The ends of each probability's interval, where it was measured with shots.
+    """
+    heading = f"<small>{escape(title)}</small>" if title else ""
+    notes = filter(None, [reason, _threshold_note(label, probabilities, calibration)])
+    review = f'<p class="qnlp-review"><b>Needs review.</b> {escape(" ".join(doubts))}</p>'
+    return (
+        f'<div class="qnlp-answer" style="--colour:{class_colours(list(probabilities))[label]}">'
+        f'<div>{heading}<div class="qnlp-verdict">{escape(label.capitalize())}'
+        f", {probabilities[label]:.1%}</div></div>"
+        f"{probability_html(probabilities, intervals)}"
+        f"{''.join(f'<p>{escape(note)}</p>' for note in notes)}{review if doubts else ''}</div>"
     )

@@ -1,18 +1,26 @@
 """The figures of interventions."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
+from qnlp_core.explain.interventions.phrase import PhraseFamily
 from qnlp_core.explain.metrics import ROUNDING
-from qnlp_core.explain.responses import Responses
+from qnlp_core.explain.outcomes import Outcome
+from qnlp_core.explain.responses import Case, Responses
 from qnlp_core.explain.shapley import strongest
 from qnlp_core.figures.style import (
     AGAINST,
     ALERT,
     GUIDE,
+    JOINT,
+    LEGEND_WIDTH,
+    chunk_colour,
     chunk_label,
     finished,
+    flat_layout,
     plain,
     series_colour,
 )
@@ -20,38 +28,48 @@ from qnlp_core.figures.style import (
 MAX_WORD_BARS = 24
 
 
-def response_curves(responses: Responses, strength: float | None = None) -> go.Figure:
-    """For each case, the actual change of score (solid) and the predicted one (dashed)."""
-    frame, figure = responses.frame(), go.Figure()
-    for _, rows in frame.groupby("case"):
-        chunk = int(rows["chunk"].iloc[0])
-        shared = {
-            "x": rows["strength"],
-            "legendgroup": str(chunk),
-            "line_color": series_colour(chunk),
-        }
-        figure.add_scatter(
-            y=rows["actual"],
-            name=chunk_label(chunk, rows["text"].iloc[0], 52),
-            showlegend=True,
-            **shared,
-        )
-        figure.add_scatter(
-            y=rows["predicted"],
-            name="predicted",
-            mode="lines",
-            line_dash="dash",
-            showlegend=False,
-            **shared,
-        )
-    broken = frame[frame["violation"]]
-    marker = {"symbol": "x", "size": 13, "color": ALERT}
-    figure.add_scatter(
-        x=broken["strength"], y=broken["actual"], mode="markers", marker=marker, name="violation"
+def _name_and_colour(responses: Responses, case: Case) -> tuple[str, str]:
+    """A curve has a chunk's number and colour only if it is that chunk's alone."""
+    family = responses.family
+    text, touched = (
+        family.text_of(case.reading, case.chunks),
+        family.touched(case.reading, case.chunks),
     )
-    if strength is not None:
-        figure.add_vline(strength, line_color=GUIDE)
-    return finished(figure, 340, x="strength", y="change of score")
+    if len(case.chunks) > 1:
+        return f"{' + '.join(str(at + 1) for at in touched)} together", JOINT
+    if responses.is_joint(case):
+        return plain(text, LEGEND_WIDTH), JOINT
+    if isinstance(family, PhraseFamily):
+        return plain(text, LEGEND_WIDTH), chunk_colour(touched[0])
+    return chunk_label(touched[0], text, LEGEND_WIDTH), chunk_colour(touched[0])
+
+
+def response_curves(responses: Responses, first: Sequence[Outcome] = ()) -> go.Figure:
+    """For each case, the actual change of score (solid) and the predicted one (dashed).
+
+    `first` gives the first case's curve at finer strengths, and makes it the boldest.
+    """
+    frame, traces = responses.frame(), []
+    for at, (_, rows) in enumerate(frame.groupby("case")):
+        name, colour = _name_and_colour(responses, responses.cases[at])
+        shared = {"x": rows["strength"].tolist(), "mode": "lines", "legendgroup": str(at)}
+        actual = {
+            "y": rows["actual"].tolist(),
+            "name": name,
+            "line": {"color": colour},
+            "showlegend": True,
+        }
+        if first and not at:
+            actual["x"], actual["y"] = [o.strength for o in first], [o.change for o in first]
+            actual["line"] = {"color": colour, "width": 4}
+        dashes = {"color": colour, "dash": "dash", "width": 1.5}
+        predicted = {"y": rows["predicted"].tolist(), "name": "predicted", "line": dashes}
+        traces += [shared | actual, shared | predicted | {"showlegend": False}]
+    broken, cross = frame[frame["violation"]], {"symbol": "x", "size": 13, "color": ALERT}
+    places = {"x": broken["strength"].tolist(), "y": broken["actual"].tolist()}
+    traces.append(places | {"mode": "markers", "marker": cross, "name": "a step the wrong way"})
+    height = 290 + 20 * len(responses.cases)
+    return go.Figure(traces, flat_layout(height, "strength", "change of score"))
 
 
 def predicted_against_actual(responses: Responses) -> go.Figure:

@@ -1,115 +1,180 @@
 """The Bloch sphere. One figure holds many arrows, since each 3D figure takes a WebGL context."""
 
 import math
+import textwrap
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import plotly.graph_objects as go
 
 from qnlp_core.explain.record import Explanation
 from qnlp_core.explain.uncertainty import Z95
-from qnlp_core.figures.style import chunk_label, plain, series_colour
+from qnlp_core.figures.style import LEGEND, LEGEND_WIDTH, Trace, chunk_colour, chunk_label, plain
 from qnlp_core.models.card import Axis
 
 Vector = Sequence[float]
-Trace = dict[str, Any]
 MAX_LABELLED = 12
+_MAX_NAMED = 5  # with more arrows than this, each label is only a number
+_LABEL_WIDTH = 24  # characters
 _WIRE = "#9AA3B2"  # WebGL draws a translucent line too faintly
-_UNDER = {"xref": "paper", "yref": "paper", "x": 0, "y": 0, "xanchor": "left", "yanchor": "top"}
-_GAP = [[np.nan] * 3]
-_EYE = np.array([1.0, 0.36, 0.27])
-_REACH = {"x": 1.4, "y": 1.14, "z": 1.12}
-_SIDES = {
-    "x": ["middle center"] * 2,
-    "y": ["middle right", "middle left"],
-    "z": ["top center", "bottom center"],
-}
-_APART = 0.13  # between two arrows' numbers, as first seen
+_EYE = (2.0, 0.72, 0.54)
+_REACH = {"x": 1.3, "y": 1.2, "z": 1.27}  # of the axes' labels
+_LINE, _LETTER = 0.13, 0.05  # the height and width of a label's character, in radii
+_RIGHT = np.array([-_EYE[1], _EYE[0], 0]) / math.hypot(*_EYE[:2])
+_UP = np.cross(_EYE, _RIGHT) / math.hypot(*_EYE)
+_RIGHT_AND_UP = np.array([_RIGHT, _UP])
 
 
-def _trace(points: Any, **style: Any) -> Trace:
-    rows = [
-        [None if np.isnan(v) else round(v, 4) for v in p]
-        for p in np.asarray(points, float).tolist()
-    ]
-    x, y, z = map(list, zip(*rows, strict=True))
+class Arrow(NamedTuple):
+    tip: Vector
+    colour: str
+    label: str = ""  # beside its tip, as plain text
+    name: str = ""  # in the legend, already escaped
+    dotted: bool = False
+
+
+def _trace(points: Sequence[Any], **style: Any) -> Trace:
+    """A line through the points, which breaks at each None."""
+    x, y, z = ([None if p is None else round(float(p[k]), 3) for p in points] for k in range(3))
     plain_style = {"type": "scatter3d", "mode": "lines", "showlegend": False, "hoverinfo": "skip"}
     return plain_style | {"x": x, "y": y, "z": z} | style
 
 
 def _globe(axes: Mapping[str, Axis]) -> list[Trace]:
-    turn = np.linspace(0, 2 * np.pi, 49)
-    ring = np.stack([np.cos(turn), np.sin(turn), 0 * turn], axis=1)
-    lines = [np.roll(ring, shift, axis=1) for shift in range(3)]
-    lines += [np.array([-unit, unit]) for unit in np.eye(3)]
-    ends, names, sides = [], [], []
-    for name, unit in zip("xyz", np.eye(3), strict=True):
-        axis, gap = axes.get(name), "<br>" if name == "y" else " "
-        # The x axis points at the viewer, so its words would lie on the globe. The key has them.
-        words = (
-            (gap + plain(axis.high), gap + plain(axis.low)) if axis and name != "x" else ("", "")
-        )
-        ends += [_REACH[name] * unit, -_REACH[name] * unit]
-        names += [f"+{name}{words[0]}", f"−{name}{words[1]}"]
-        sides += _SIDES[name]
-    wires = np.concatenate([part for line in lines for part in (line, _GAP)])
+    ring = [(math.cos(turn), math.sin(turn), 0) for turn in np.linspace(0, 2 * np.pi, 49)]
+    wires: list[Any] = []
+    ends, names, meanings = [], [], []
+    for shift, (name, unit) in enumerate(zip("xyz", np.eye(3), strict=True)):
+        wires += [*(point[shift:] + point[:shift] for point in ring), None]
+        wires += [-unit, (0, 0, 0), unit, None]
+        axis = axes.get(name)
+        for sign, mark, meaning in ((1, "+", axis and axis.high), (-1, "−", axis and axis.low)):
+            ends.append(sign * _REACH[name] * unit)
+            meanings.append(f"{mark}{name} {plain(meaning or '')}".strip())
+            names.append(meanings[-1] if name == "z" else f"{mark}{name}")
+    labels = {"text": names, "hovertext": meanings, "textposition": "middle center"}
     return [
-        _trace(wires, line={"color": _WIRE, "width": 1.5}),
-        _trace(ends, mode="text", text=names, textposition=sides, textfont={"size": 13}),
+        _trace(wires, line={"color": _WIRE, "width": 2}, meta="globe"),
+        _trace(ends, mode="text", hoverinfo="text", textfont={"size": 13}, **labels),
     ]
 
 
-def _arrow(tip: Vector) -> Any:
-    """A shaft and four barbs, as one line."""
-    end = np.array(tip)
-    length = max(float(np.linalg.norm(end)), 1e-9)
-    across = np.linalg.svd(end[None])[2][1:]
-    back, size = end / length, min(0.09, length / 2)
-    barbs = [[end - size * back + 0.4 * size * side, end] for side in (*across, *-across)]
-    return np.concatenate([[np.zeros(3), end], *barbs, _GAP])
+def _shaft_and_barbs(tip: Vector) -> list[Vector]:
+    length = max(math.hypot(*tip), 1e-9)
+    size, turn = min(0.1, length / 2), math.atan2(tip[1], tip[0])
+    cos, sin, height = math.cos(turn), math.sin(turn), tip[2] / length
+    sides = (-sin, cos, 0), (height * cos, height * sin, -math.hypot(tip[0], tip[1]) / length)
+    points = [(0, 0, 0), tip]
+    for side in sides:
+        for spread in (0.4, -0.4):
+            points += [
+                [t + size * (spread * s - t / length) for t, s in zip(tip, side, strict=True)],
+                tip,
+            ]
+    return points
 
 
-def _arrows(vectors: Sequence[Vector], colours: Sequence[str], **line: Any) -> Trace:
-    """All in one trace, since a 3D trace is slow to set up and quick to change."""
-    arrows = [_arrow(vector) for vector in vectors]
-    by_point = [colour for colour in colours for _ in arrows[0]]
-    return _trace(np.concatenate(arrows), line={"color": by_point, **line})
-
-
-def _number_places(tips: Sequence[Vector]) -> list[Any]:
-    """Beside each tip, and moved on towards the equator while another number is in the way."""
-    eye, places = _EYE / np.linalg.norm(_EYE), list[Any]()
-    for tip in tips:
-        place = np.array(tip) + np.array([0, math.copysign(0.09, tip[1]), 0])
-        while any(np.linalg.norm(np.cross(place - other, eye)) < _APART for other in places):
-            place[2] -= math.copysign(_APART / 3, tip[2])
-        places.append(place)
+def _label_places(arrows: Sequence[Arrow]) -> list[Any]:
+    """Beyond each tip as first seen, and moved on towards the equator while another is there."""
+    placed: list[tuple[float, float, float]] = []
+    places = []
+    for arrow in arrows:
+        across, up = seen = _RIGHT_AND_UP @ arrow.tip
+        half, outwards = _LETTER * (len(arrow.label) + 1) / 2, math.copysign(1, up)
+        across = min(max(across, half - 1.25), 1.25 - half)
+        up += 0.1 * outwards
+        while any(abs(across - x) < half + w and abs(up - y) < _LINE for x, y, w in placed):
+            up -= outwards * _LINE / 3
+        placed.append((across, up, half))
+        places.append(arrow.tip + ((across, up) - seen) @ _RIGHT_AND_UP)
     return places
 
 
-def _numbers(vectors: Sequence[Vector], names: Sequence[str], chosen: Sequence[int]) -> Trace:
-    hovers = [
-        "{}<br>({:+.2f}, {:+.2f}, {:+.2f})".format(chunk_label(at, names[at], 60), *vectors[at])
-        for at in chosen
+def arrow_traces(arrows: Sequence[Arrow]) -> list[Trace]:
+    """A trace for each arrow, in order, and then one for all their labels."""
+    lines = [
+        _trace(
+            _shaft_and_barbs(arrow.tip),
+            line={"color": arrow.colour}
+            | ({"width": 3, "dash": "dot"} if arrow.dotted else {"width": 7}),
+            name=arrow.name,
+            showlegend=bool(arrow.name),
+        )
+        for arrow in arrows
     ]
-    return _trace(
-        _number_places([vectors[at] for at in chosen]),
+    labelled = [arrow for arrow in arrows if arrow.label]
+    labels = _trace(
+        _label_places(labelled),
         mode="text",
-        text=[str(at + 1) for at in chosen],
+        text=[plain(arrow.label) for arrow in labelled],
         textposition="middle center",
-        textfont={"color": [series_colour(at) for at in chosen], "size": 16},
-        hovertext=hovers,
+        textfont={"color": [arrow.colour for arrow in labelled], "size": 14, "weight": 600},
+        hovertext=["({:+.2f}, {:+.2f}, {:+.2f})".format(*arrow.tip) for arrow in labelled],
         hoverinfo="text",
     )
+    return [*lines, labels]
+
+
+def short_label(text: str) -> str:
+    """Text cut to the width of a label beside an arrow."""
+    short = textwrap.shorten(text, _LABEL_WIDTH, placeholder="…")
+    lost_a_long_word = 2 * len(short) <= min(len(text), _LABEL_WIDTH)
+    return f"{text[: _LABEL_WIDTH - 1]}…" if lost_a_long_word else short
+
+
+def numbered_arrows(
+    vectors: Sequence[Vector],
+    names: Sequence[str],
+    labelled: Sequence[int] | None = None,
+    numbers: Sequence[int] | None = None,
+) -> list[Arrow]:
+    """The arrows of chunks or qubits. `numbers` are the indices that label and colour them."""
+    chosen = range(MAX_LABELLED) if labelled is None else labelled
+    named = len(vectors) <= _MAX_NAMED
+    return [
+        Arrow(
+            tip,
+            chunk_colour(at),
+            short_label(f"{at + 1}. {name}") if named else str(at + 1),
+            "" if named else chunk_label(at, name, LEGEND_WIDTH),
+        )
+        if at in chosen
+        else Arrow(tip, _WIRE)
+        for at, tip, name in zip(numbers or range(len(vectors)), vectors, names, strict=True)
+    ]
+
+
+def dotted(arrows: Sequence[Arrow]) -> list[Arrow]:
+    """The same arrows, to compare others with."""
+    return [Arrow(arrow.tip, arrow.colour, dotted=True) for arrow in arrows]
 
 
 def _error_bars(tips: Sequence[Vector], errors: Sequence[Vector]) -> Trace:
-    bars = {
-        f"error_{name}": {"array": (Z95 * sizes).tolist(), "color": _WIRE, "thickness": 4}
-        for name, sizes in zip("xyz", np.transpose(errors), strict=True)
+    points: list[Any] = []
+    for tip, error in zip(tips, errors, strict=True):
+        for reach in np.diag(error) * Z95:
+            points += [tip - reach, tip + reach, None]
+    return _trace(points, line={"color": "#6B7280", "width": 4})
+
+
+def globe(axes: Mapping[str, Axis], traces: Sequence[Trace] = (), height: int = 400) -> go.Figure:
+    """The sphere with its axes, and any traces. The legend's room is added to `height`."""
+    hidden = {"visible": False, "range": [-1.6, 1.6]}
+    camera = {"eye": dict(zip("xyz", _EYE, strict=True)), "projection": {"type": "orthographic"}}
+    layout = {
+        "scene": {
+            **dict.fromkeys(("xaxis", "yaxis", "zaxis"), hidden),
+            # With no perspective, this ratio is the zoom.
+            "aspectmode": "manual",
+            "aspectratio": dict.fromkeys("xyz", 2.2),
+            "camera": camera,
+        },
+        "height": height + 20 * sum(trace["showlegend"] for trace in traces),
+        "margin": {"l": 0, "r": 0, "t": 0, "b": 0},
+        "legend": LEGEND,
     }
-    return _trace(tips, mode="markers", marker={"size": 1, "color": _WIRE}, **bars)
+    return go.Figure([*_globe(axes), *traces], layout)
 
 
 def sphere(
@@ -121,41 +186,9 @@ def sphere(
     errors: Sequence[Vector] | None = None,
 ) -> go.Figure:
     """`faint` are dotted arrows to compare with, and `errors` draw 95% bars."""
-    chosen = range(min(len(vectors), MAX_LABELLED)) if labelled is None else labelled
-    colours = [series_colour(at) if at in chosen else _WIRE for at in range(len(vectors))]
-    traces = [
-        *_globe(axes),
-        _arrows(vectors, colours, width=7),
-        _numbers(vectors, names, chosen),
-    ]
-    if errors:
-        traces.append(_error_bars(*([part[at] for at in chosen] for part in (vectors, errors))))
-    if faint:
-        traces.append(
-            _arrows(faint, list(map(series_colour, range(len(faint)))), width=3, dash="dot")
-        )
-    key = [
-        f'<span style="color:{colours[at]}">■</span> {chunk_label(at, names[at], 64)}'
-        for at in chosen
-    ]
-    if "x" in axes:
-        key.append(f"The x axis runs from {plain(axes['x'].low)} to {plain(axes['x'].high)}.")
-    hidden = {"visible": False, "range": [-1.6, 1.6]}
-    eye = dict(zip("xyz", 2 * _EYE, strict=True))
-    layout = {
-        "scene": {
-            **dict.fromkeys(("xaxis", "yaxis", "zaxis"), hidden),
-            # With no perspective, this ratio is the zoom.
-            "aspectmode": "manual",
-            "aspectratio": dict.fromkeys("xyz", 2.2),
-            "camera": {"eye": eye, "projection": {"type": "orthographic"}},
-        },
-        "height": 380 + 18 * len(key),
-        "margin": {"l": 0, "r": 0, "t": 0, "b": 18 * len(key) + 10},
-        "annotations": [{"text": "<br>".join(key), "align": "left", "showarrow": False, **_UNDER}],
-        "uirevision": "sphere",
-    }
-    return go.Figure(traces, layout)
+    before = dotted(numbered_arrows(faint, names[: len(faint)], labelled))
+    traces = arrow_traces([*before, *numbered_arrows(vectors, names, labelled)])
+    return globe(axes, [_error_bars(vectors, errors), *traces] if errors else traces)
 
 
 def bloch_sphere(
@@ -164,7 +197,7 @@ def bloch_sphere(
     """The chunks' arrows, or those of the qubits that hold the whole text."""
     if record.encoding:
         qubits = record.encoding.qubits
-        return sphere(qubits, [f"the qubit on line q{at}" for at in range(len(qubits))], {})
+        return sphere(qubits, [f"line q{at}" for at in range(len(qubits))], {})
     chunks = record.chunks
     vectors, names = [chunk.bloch for chunk in chunks], [chunk.text for chunk in chunks]
     return sphere(vectors, names, axes, record.strongest(MAX_LABELLED), faint, record.bloch_errors)

@@ -49,6 +49,12 @@ def frame_csv(frame: "pd.DataFrame") -> bytes:
     return csv_bytes([frame.columns, *frame.itertuples(index=False)])
 
 
+def frame_latex(frame: "pd.DataFrame") -> str:
+    """A `tabular` for the booktabs package, in which text stays text."""
+    style = frame.style.hide().format(precision=3, na_rep="n/a", escape="latex")
+    return style.format_index(escape="latex", axis=1).to_latex(hrules=True)
+
+
 def for_excel(data: bytes) -> bytes:
     """A CSV with the byte-order mark that Excel needs in order to read it as UTF-8."""
     return codecs.BOM_UTF8 + data

@@ -119,10 +119,14 @@ class ChunkModel(Classifier):
     def unknown_in(self, sentence: Sentence) -> list[str]:
         return [word for chunk in sentence.chunks for word in self.unknown_words(chunk)]
 
+    @property
+    def takes_names(self) -> bool:
+        return ABOUT in self.ansatz.index
+
     def read_all(
         self, texts: Sequence[str], about: Names | None = None
     ) -> list[Sentence | TextError]:
-        if any(about or ()) and ABOUT not in self.ansatz.index:
+        if any(about or ()) and not self.takes_names:
             raise takes_no_name(self.name)
         return self.reader.read_all(texts, about)
 

@@ -104,6 +104,11 @@ class Classifier(ABC):
     def opposite(self, word: Word) -> str | None:
         """The word that reverses this one, if it is a word of direction."""
 
+    @property
+    def takes_names(self) -> bool:
+        """Whether it was trained to judge the news for one name in the text."""
+        return False
+
     def encoding(self, sentence: Sentence) -> Encoding | None:
         """The state of the whole text, for a model that puts all of it in one circuit."""
         return None

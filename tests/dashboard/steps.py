@@ -1,5 +1,7 @@
 """What a visitor does in several browser tests."""
 
+import json
+
 from playwright.sync_api import expect
 
 
@@ -30,3 +32,14 @@ def click_first_row(page, key):
     expect(grid.locator("td")).not_to_have_count(0)
     settled(page)
     grid.locator(".dvn-scroller").click(position={"x": 120, "y": 52}, delay=100)
+
+
+def stages(block):
+    """What an AppTest, or a block of one, sends to each of its stages."""
+    sent = (element.proto for element in block.get("bidi_component"))
+    return [json.loads(each.bytes) for each in sent if each.component_name == "qnlp_stage"]
+
+
+def figures(block):
+    """Its figures, by name."""
+    return {name: drawn for stage in stages(block) for name, drawn in stage["figures"].items()}

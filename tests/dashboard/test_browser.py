@@ -15,16 +15,14 @@ def test_typing_a_sentence_paints_its_verdict_and_figures(page, address):
     type_sentence(page, "Net loss widened sharply.")
     expect(page.locator(".qnlp-verdict")).to_contain_text("Negative")
     expect(page.locator(".js-plotly-plot")).to_have_count(4)
-    expect(page.locator(".st-key-sphere canvas").first).to_be_visible()
+    expect(page.locator("[data-figure=sphere]")).to_contain_text("1. Net loss widened")
     expect(page.locator(".st-key-waterfall")).to_contain_text("1. Net loss widened sharply")
-    page.get_by_role("tab", name="lambeq diagram").click()
+    page.get_by_role("radio", name="lambeq diagram").click()
     expect(page.locator("[data-testid=stImage] img")).to_be_visible()
     page.reload()
     expect(page.locator(".qnlp-sentence")).to_have_text("Net loss widened sharply.")
     page.get_by_role("link", name="Intervene").click()
-    expect(
-        page.get_by_text("Shrink the arrow").or_(page.get_by_text("Poke a chunk")).first
-    ).to_be_visible()
+    expect(page.get_by_role("slider")).to_be_visible()
     expect(page.get_by_label("Type a financial sentence")).to_have_value(
         "Net loss widened sharply."
     )

@@ -1,6 +1,7 @@
 import pytest
 
 from qnlp_core.files.export import csv_bytes
+from tests.dashboard.steps import figures
 from tests.dashboard.test_pages import html, press, visit
 from tests.kernels.test_pipeline import reviews
 
@@ -21,9 +22,9 @@ def test_runs_stand_side_by_side_under_their_settings():
     newest, first = press(app, "Train").tabs[1].dataframe[0].value["run"]
     assert first.startswith("Run 1: Quantum SVM, 3 supervised features, linear entanglement")
     assert newest.startswith("Run 2: Classical RBF SVM, 3 supervised features; 100 rows")
-    assert len(app.tabs[1].get("plotly_chart")) == 4
+    assert len(figures(app.tabs[1])) == 4
     box(app, "Kernel model").select(newest).run()
-    assert len(app.tabs[0].get("plotly_chart")) == 1  # its words, and no qubits or circuit
+    assert len(figures(app.tabs[0])) == 1  # its words, and no qubits or circuit
 
 
 def test_any_column_can_hold_the_labels_and_each_tab_keeps_its_errors():

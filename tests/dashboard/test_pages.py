@@ -8,6 +8,7 @@ from qnlp_core.audit.log import AuditLog
 from qnlp_core.files.export import csv_bytes
 from qnlp_dashboard.launch import APP
 from qnlp_dashboard.settings import Settings
+from tests.dashboard.steps import figures, stages
 from tests.samples import AWKWARD, EXAMPLE, made_up
 
 pytestmark = pytest.mark.usefixtures("loopback")
@@ -42,7 +43,7 @@ def press(app, label):
 def test_explain_opens_on_a_worked_example(lenses, name):
     app, record = visit(query={"model": name}), lenses[name].explain(EXAMPLE)
     assert f"{record.label.capitalize()}, {record.probabilities[record.label]:.1%}" in html(app)
-    assert len(app.get("plotly_chart")) == 4
+    assert len(figures(app)) == 4
     assert "Non" in app.sidebar.caption[0].value
 
 
@@ -53,7 +54,7 @@ def test_awkward_input(lens, case):
     if not app.error:
         record = lens.explain(lens.sentences(case["text"])[0])
         assert all(escape(chunk.text) in html(app) for chunk in record.chunks)
-        assert bool(app.warning) == record.needs_review
+        assert ("Needs review" in html(app)) == record.needs_review
 
 
 def test_a_url_cannot_open_a_folder(tmp_path):
@@ -79,7 +80,7 @@ def test_a_new_sentence_starts_a_new_decision():
     app = visit(q="Sales rose.")
     app.radio[0].set_value("neutral").run()
     app.text_area[0].set_value("Sales fell.").run()
-    assert (app.radio[0].value, app.selectbox[0].value) == ("negative", "1. Sales fell")
+    assert (app.radio[0].value, app.selectbox[0].value) == ("negative", 1)
 
 
 def test_intervene_takes_its_state_from_the_url():
@@ -87,8 +88,10 @@ def test_intervene_takes_its_state_from_the_url():
         "intervene",
         {"q": "Sales rose.", "family": "polarity_reversal", "chunks": "0,9", "strength": "-2"},
     )
-    assert app.text[0].value == "Sales decreased."
-    assert html(app).index("Positive") < html(app).index("Negative")
+    (stage,) = stages(app)
+    after = stage["frames"][stage["chosen"]]["html"]["after"]
+    assert "Positive" in stage["html"]
+    assert "Negative" in after and "Sales decreased." in after
 
 
 @pytest.mark.parametrize(
@@ -97,13 +100,12 @@ def test_intervene_takes_its_state_from_the_url():
         ("Edit the sentence", 2),
         ("Compare models", 2),
         ("What would flip this?", 2),
-        ("Down to the words", 1),
         ("The paper's attributions", 0),
     ],
 )
 def test_each_tool_of_the_workbench(tool, charts):
     app = visit("intervene", {"tool": tool})
-    assert (len(app.get("plotly_chart")), len(app.dataframe)) == (charts, not charts)
+    assert (len(figures(app)), len(app.dataframe)) == (charts, not charts)
 
 
 def test_batch_screens_a_file_and_a_pasted_text():
@@ -160,7 +162,7 @@ def test_the_model_card_shows_the_bundles_own_scores(lens):
 
 def test_the_tour_ends_by_catching_a_forged_record():
     app = visit("tour")
-    for _ in range(4):
+    for _ in range(5):
         press(app, "Next")
     assert "Verified" in app.success[0].value
     assert "does not verify" in app.toggle[0].set_value(True).run().error[0].value

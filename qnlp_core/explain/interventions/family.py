@@ -27,10 +27,15 @@ class Family(ABC):
     strengths: ClassVar[tuple[float, ...]] = (-1, -0.75, -0.5, -0.25, 0)  # rising, with a 0
     directed: ClassVar[bool] = True  # whether an attribution predicts the response's sign
     by_polarity: ClassVar[bool] = False  # scored as positive minus negative, not by one class
+    smooth: ClassVar[bool] = False  # whether any strength between the listed ones makes sense
 
     def chunks(self, reading: TextReading) -> Sequence[int]:
         """The indices of the parts that it can act on."""
         return range(len(reading.sentence.chunks))
+
+    def touched(self, reading: TextReading, chunks: Chunks) -> Chunks:
+        """The indices of the chunks that change when these parts do."""
+        return chunks
 
     def text_of(self, reading: TextReading, chunks: Chunks) -> str:
         """The words of these parts, for a label."""
@@ -47,6 +52,8 @@ class Family(ABC):
 
 class StateFamily(Family):
     """A change to what the head sees. In a model with no Bloch vectors it has nothing to act on."""
+
+    smooth = True
 
     def chunks(self, reading: TextReading) -> Sequence[int]:
         return super().chunks(reading) if isinstance(reading, Reading) else []

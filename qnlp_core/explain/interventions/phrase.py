@@ -32,6 +32,9 @@ class PhraseFamily(Family):
     def chunks(self, reading: TextReading) -> Sequence[int]:
         return range(len(reading.phrases))
 
+    def touched(self, reading: TextReading, chunks: Chunks) -> Chunks:
+        return tuple(sorted({reading.phrases[at].chunk for at in chunks}))
+
     def text_of(self, reading: TextReading, chunks: Chunks) -> str:
         return " + ".join(reading.phrases[at].text for at in chunks)
 
@@ -42,6 +45,8 @@ class PhraseFamily(Family):
 
 class PhraseStateFamily(PhraseFamily):
     """The phrase's qubit is changed in mid-circuit, and the later gates run as they were."""
+
+    smooth = True
 
     @abstractmethod
     def change(self, bloch: Floats, strength: float) -> Floats:

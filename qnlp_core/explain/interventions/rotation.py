@@ -40,8 +40,11 @@ class ReadoutRotation(BlochRotation):
     def chunks(self, reading: TextReading) -> Sequence[int]:
         return super().chunks(reading)[:1]  # one case for the whole sentence
 
+    def touched(self, reading: TextReading, chunks: Chunks) -> Chunks:
+        return tuple(range(len(reading.sentence.chunks)))
+
     def text_of(self, reading: TextReading, chunks: Chunks) -> str:
         return "every chunk"
 
     def apply(self, reading: TextReading, chunks: Chunks, strength: float) -> HeadInput:
-        return super().apply(reading, tuple(range(len(reading.texts))), -strength)
+        return super().apply(reading, self.touched(reading, chunks), -strength)
