@@ -26,7 +26,6 @@ GENERATORS = {
 FIXED = {
     "H": np.array([[1, 1], [1, -1]], dtype=complex) / np.sqrt(2),
     "CX": np.eye(4, dtype=complex)[[0, 1, 3, 2]],
-    "CZ": np.diag([1, 1, 1, -1]).astype(complex),
 }
 
 

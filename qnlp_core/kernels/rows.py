@@ -8,9 +8,9 @@ import pandas as pd
 
 from qnlp_core.errors import OptionError
 from qnlp_core.files.labelled import class_name
+from qnlp_core.files.splits import SPLIT_NAMES, signature
 from qnlp_core.models import scoring
 from qnlp_core.models.card import SplitScore
-from qnlp_core.training.data import SPLIT_NAMES, signature
 
 HELD_OUT = 0.2
 _LEAST_HELD_OUT = 20  # where the training rows are capped

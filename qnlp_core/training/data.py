@@ -1,8 +1,6 @@
 """A recipe's data, split into what trains, what chooses and what is only reported on."""
 
 import gzip
-import hashlib
-import re
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,6 +8,7 @@ import pandas as pd
 
 from qnlp_core.errors import FileError
 from qnlp_core.files.labelled import read_labelled
+from qnlp_core.files.splits import SPLIT_NAMES, signature, text_hash
 from qnlp_core.files.table import Table
 from qnlp_core.training.recipe import Recipe, Source, shipped_or
 
@@ -17,17 +16,6 @@ MAX_CLASSES = 10
 DEV_SHARE = 0.15
 CORPUS = ".txt.gz"
 MANY_ROWS = 300  # from here on a file is a task of its own, and no longer a few corrections
-# Other names for the three splits. A row with none is a training row.
-SPLIT_NAMES = {
-    **dict.fromkeys(("", "training"), "train"),
-    **dict.fromkeys(("val", "valid", "validation", "development"), "dev"),
-    "testing": "test",
-}
-
-
-def signature(text: str) -> str:
-    """Equal for two texts that differ only in case, spacing, punctuation or a link."""
-    return text_hash(re.sub(r"https?://\S+|\W+", "", text.casefold()))
 
 
 @dataclass(frozen=True)
@@ -44,11 +32,6 @@ class Data:
 
     def split(self, name: str) -> pd.DataFrame:
         return self.rows[self.rows["split"] == name]
-
-
-def text_hash(text: str) -> str:
-    """How a file of labels names a text that the project may not hold."""
-    return hashlib.sha256(text.strip().encode()).hexdigest()[:12]
 
 
 def _read_corpus(source: Source, folder: Path) -> pd.DataFrame:

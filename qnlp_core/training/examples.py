@@ -9,12 +9,13 @@ import torch
 from torch import Tensor
 
 from qnlp_core.errors import FileError
+from qnlp_core.files.splits import signature
 from qnlp_core.language.chunks import Sentence
 from qnlp_core.language.reader import Reader
 from qnlp_core.models.polarity import class_polarity
 from qnlp_core.progress import Progress
 from qnlp_core.training.augment import Augmenter
-from qnlp_core.training.data import Data, signature
+from qnlp_core.training.data import Data
 from qnlp_core.training.grammar import Grammar
 from qnlp_core.training.loop import Examples
 from qnlp_core.training.phrases import phrase_heights

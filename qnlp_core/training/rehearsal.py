@@ -7,10 +7,11 @@ import pandas as pd
 import torch
 
 from qnlp_core.assets import RECIPES
+from qnlp_core.files.splits import signature
 from qnlp_core.language.chunks import Sentence
 from qnlp_core.models.card import Failure
 from qnlp_core.models.chunk_model import ChunkModel
-from qnlp_core.training.data import Data, signature
+from qnlp_core.training.data import Data
 from qnlp_core.training.grammar import Grammar
 from qnlp_core.training.loop import Examples
 from qnlp_core.training.recipe import COUNTERFACTUALS

@@ -96,7 +96,7 @@ def test_splits_are_known_by_their_usual_names():
     data = reviews(count=30).assign(split=["training"] * 20 + ["validation"] * 6 + ["testing"] * 4)
     found = [KernelData.of("f", data, split) for split in ("dev", "test", "Testing")]
     assert [(len(rows.train), len(rows.held_out)) for rows in found] == [(20, 6), (20, 4), (20, 4)]
-    with pytest.raises(OptionError, match="no split 'train'. It has: 'a', 'b'"):
+    with pytest.raises(OptionError, match=r"no split 'train'\. It has: 'a', 'b'"):
         KernelData.of("f", data.assign(split=["a", "b"] * 15), "dev")
 
 
