@@ -37,14 +37,10 @@ def follow_the_arrow(reading: Reading) -> None:
 
 
 def choose_phrase(reading: Reading, name: str, open_to: Sequence[int]) -> int:
-    """The index of the phrase that the visitor chooses on the tree, which the URL keeps.
-
-    Until they do, it is the word with the largest attribution, or else the first phrase on offer.
-    """
-    phrases, weights = reading.phrases, abs(reading.word_attributions[:, reading.label])
+    """The index of the phrase that the visitor chooses on the tree: at first, `open_to[0]`."""
+    phrases = reading.phrases
     offered = {phrase_name(phrases[at]): at for at in open_to}
-    strongest = max(open_to, key=lambda at: weights[phrases[at].words].mean())
-    chosen = state.linked_value(name, phrase_name(phrases[strongest]), list(offered))
+    chosen = state.linked_value(name, next(iter(offered)), list(offered))
     html = derivation_html(phrases, set(open_to))
     stage(f"tree-{name}", html, {}, chosen=chosen, on_pick=partial(state.put, name))
     return offered[chosen]

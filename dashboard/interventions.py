@@ -64,8 +64,8 @@ def _respond(family: Family, reading: TextReading, chosen: Chunks, subject: obje
         '<div class="qnlp-columns"><div class="qnlp-stack"><label class="qnlp-controls">'
         'Strength <b data-slot="strength"></b>'
         f'<input type="range" max="{len(found) - 1}" aria-label="Strength"></label>'
-        f"{outcome_html(reading, by_name['0'], 'Before')}"
-        f'<div data-slot="after" aria-live="polite"></div></div>{places}</div>',
+        '<div data-slot="after" aria-live="polite"></div>'
+        f"{outcome_html(reading, by_name['0'], 'Before')}</div>{places}</div>",
         figures,
         csv=dict.fromkeys((RESPONSES, _AGREEMENT), widgets.csv_text(responses.frame())),
         frames=outcome_frames(reading, found),
@@ -125,16 +125,17 @@ def change_phrase(lens: Lens, reading: TextReading) -> None:
     with left:
         name = _choose_family("change", titles, next(iter(titles)))
     family, donated = PHRASE_FAMILIES.get(name), None
-    with st.container():
-        if family is None:
-            other = right.text_input("The other sentence", **state.linked("from", _OTHER_SENTENCE))
+    if family is None:
+        with right:
+            other = st.text_input("The other sentence", **state.linked("from", _OTHER_SENTENCE))
             state.forget_unless(other, "donor", ["donor"])
             donor = lens.read(other).chunked
-            st.caption("Choose the phrase whose state is taken.")
-            at = derivation.choose_phrase(donor, "donor", range(len(donor.phrases)))
-            family, donated = PhraseSwap(donor, at), (other, at)
+            at = derivation.choose_phrase(donor, "donor", range(len(donor.phrases))[::-1])
+        left.caption("On the other sentence's tree, choose the phrase whose state is taken.")
+        family, donated = PhraseSwap(donor, at), (other, at)
     if not (open_to := family.chunks(whole)):
         st.info(f"Nothing here can be changed this way. {family.description}")
         return
     st.caption(f"Choose the phrase to change. {family.description}")
-    _respond(family, whole, (derivation.choose_phrase(whole, "part", open_to),), donated)
+    at = derivation.choose_phrase(whole, "part", whole.strongest_phrases(open_to))
+    _respond(family, whole, (at,), donated)

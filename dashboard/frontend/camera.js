@@ -45,7 +45,6 @@ export class Camera {
       const along = ([a, b, c]) => x.map((_, at) => (x[at] === null ? null : a * x[at] + b * y[at] + c * z[at]));
       const trace = { ...style, type: "scatter", x: along(right), y: along(up), cliponaxis: false };
       if (trace.line) trace.line.width /= 2; // WebGL draws lines at about half their stated width
-      if (trace.textfont) trace.textfont.shadow = "auto";
       if (trace.meta !== "globe") return [trace];
       const depth = along(near);
       return [{ ...trace, opacity: 0.35 }, { ...trace, x: trace.x.map((value, at) => (depth[at] < -0.05 ? null : value)) }];

@@ -15,14 +15,17 @@ export function loadPlotly(url) {
 
 function template(element) {
   const style = getComputedStyle(element);
-  const axis = { gridcolor: GRID, zerolinecolor: GRID, linecolor: GRID, title: { standoff: 8 } };
+  const axis = { gridcolor: GRID, zerolinecolor: GRID, linecolor: GRID, ticklabelstandoff: 4, title: { standoff: 8, font: { size: 13 } } };
   const page = style.getPropertyValue("--st-background-color");
+  const halo = ["1px 1px", "-1px 1px", "1px -1px", "-1px -1px"].map((offset) => `${offset} 1px ${page}`);
   return {
+    data: { scatter: [{ textfont: { shadow: halo.join() } }] },
     layout: {
       font: { family: style.fontFamily, color: style.color, size: 13 },
       paper_bgcolor: page,
       plot_bgcolor: page,
       hoverlabel: { bgcolor: page, font: { color: style.color } },
+      legend: { tracegroupgap: 0 },
       xaxis: { ...axis, showgrid: false },
       yaxis: axis,
       dragmode: false, // so that a finger on a figure scrolls the page

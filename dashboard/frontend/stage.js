@@ -19,9 +19,16 @@ class Stage {
       this.dragging = true;
       this.show(this.data.order[target.value], this.data.glide);
     };
-    this.root.onchange = () => this.report();
-    this.root.onpointerup = () => (this.dragging = false);
-    this.root.onkeydown = (event) => this.walk(event);
+    // The server hears of a drag, or of a key that is held down, when it ends.
+    this.root.onchange = () => this.dragging && !this.held && this.report();
+    this.root.onpointerup = this.root.onpointercancel = this.root.onkeyup = () => {
+      this.held = false;
+      if (this.dragging) this.report();
+    };
+    this.root.onkeydown = (event) => {
+      this.held = event.repeat;
+      this.walk(event);
+    };
   }
 
   all(selector) {

@@ -1,6 +1,6 @@
 """What one intervention leaves of a sentence, at every strength that a slider can take."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import count
 
 import numpy as np
@@ -8,6 +8,8 @@ import pandas as pd
 
 from qnlp_core.explain.edits import rescore
 from qnlp_core.explain.interventions.family import Chunks, Family
+from qnlp_core.explain.interventions.phrase import PhraseStateFamily
+from qnlp_core.explain.phrases import Phrase
 from qnlp_core.explain.reading import Reading, TextReading, softmax
 from qnlp_core.explain.responses import Case, contrast, variant_scores
 from qnlp_core.models.head import HeadInput
@@ -34,6 +36,7 @@ class Outcome:
     after: TextReading | None  # None where nothing is left that the model can read
     verdict: Verdict | None
     origins: list[int]  # for each of its chunks, the index that it had before
+    phrases: list[Phrase]  # those inside a chunk whose states are changed, as they are now
 
     def frame(self, target: int) -> pd.DataFrame:
         """A row for each chunk, under its old number, with its attribution for this class."""
@@ -74,27 +77,42 @@ def chunk_origins(before: TextReading, after: TextReading, touched: Chunks) -> l
     return [found[now] if now in found else next(unused) for now in range(len(new))]
 
 
+def _changed_phrases(
+    family: Family, reading: TextReading, chosen: Chunks, strength: float
+) -> list[Phrase]:
+    """The phrases inside a chunk whose states a family changes, each with its new Bloch vector."""
+    if not isinstance(family, PhraseStateFamily):
+        return []
+    phrases, chunks = (reading.phrases[at] for at in chosen), reading.sentence.chunks
+    return [
+        replace(phrase, bloch=tuple(family.change(np.array(phrase.bloch), strength)))
+        for phrase in phrases
+        if len(phrase.words) < len(chunks[phrase.chunk].words)
+    ]
+
+
 def outcomes(family: Family, reading: TextReading, chosen: Chunks) -> list[Outcome]:
     """An outcome for each of `slider_strengths`, scored in one batch."""
-    strengths = [strength for strength in slider_strengths(family) if strength]
-    variants = [family.apply(reading, chosen, strength) for strength in strengths]
-    texts = [(reading, variant) for variant in variants if isinstance(variant, str)]
-    edited = map(rescore(texts).reading, count()) if texts else iter(())
-    scores = variant_scores([(reading, variant) for variant in variants])
+    strengths = slider_strengths(family)
+    variants = {value: family.apply(reading, chosen, value) for value in strengths if value}
+    scored = variant_scores([(reading, variant) for variant in variants.values()])
+    scores = dict(zip(variants, scored, strict=True)) | {0: reading.scores}
     weights = contrast(family, Case(reading, chosen, reading.label))
-    model, same = reading.model, list(range(len(reading.sentence.chunks)))
-    found = [Outcome(0.0, 0, reading, model.verdict(reading.sentence, reading.probabilities), same)]
-    for strength, variant, row in zip(strengths, variants, scores, strict=True):
-        after: TextReading | None
+
+    def outcome(strength: float) -> Outcome:
+        after: TextReading | None = reading
+        variant, origins = variants.get(strength), list(range(len(reading.sentence.chunks)))
         if isinstance(variant, str):
-            after = next(edited)
-            touched = family.touched(reading, chosen)
-            origins = chunk_origins(reading, after, touched) if after else []
-        else:
+            after = rescore([(reading, variant)]).reading(0)
+            origins = (
+                chunk_origins(reading, after, family.touched(reading, chosen)) if after else []
+            )
+        elif variant is not None:
             whole, bloch = reading.chunked, variant.bloch[0].cpu().numpy()
             after = AlteredReading(whole.model, whole.sentence, bloch, whole.kept, variant)
-            origins = same
-        verdict = model.verdict(after.sentence, softmax(row)) if after else None
-        change = float((row - reading.scores) @ weights)
-        found.append(Outcome(strength, change, after, verdict, origins))
-    return sorted(found, key=lambda outcome: outcome.strength)
+        verdict = after and reading.model.verdict(after.sentence, softmax(scores[strength]))
+        change = float((scores[strength] - reading.scores) @ weights)
+        phrases = _changed_phrases(family, reading, chosen, strength)
+        return Outcome(strength, change, after, verdict, origins, phrases)
+
+    return list(map(outcome, strengths))

@@ -92,6 +92,11 @@ class TextReading:
             )
         return self.label if name is None else self.model.classes.index(name)
 
+    def strongest_phrases(self, among: Sequence[int]) -> list[int]:
+        """These indices of phrases, from the largest attribution for each word down."""
+        sizes = np.abs(self.word_attributions[:, self.label]).round(9)
+        return sorted(among, key=lambda at: -sizes[self.phrases[at].words].mean())
+
     def strongest(self, target: int, count: int) -> list[int]:
         """The indices of the chunks with the largest attributions, in the order of the text."""
         return strongest(self.shares.values[:, target].tolist(), count)

@@ -72,7 +72,6 @@ def waterfall(record: Explanation) -> go.Figure:
         "text": ["baseline", *names, "score"],
         "mode": "text",
         "textposition": "middle right",
-        "textfont": {"shadow": "auto"},
         "hoverinfo": "skip",
     }
     layout = flat_layout(70 + 52 * len(steps), x=f"score for {plain(score.target)}")

@@ -6,7 +6,14 @@ from html import escape
 from qnlp_core.explain.outcomes import Outcome
 from qnlp_core.explain.reading import Reading, TextReading
 from qnlp_core.figures.probabilities import verdict_html
-from qnlp_core.figures.sphere import MAX_LABELLED, arrow_traces, dotted, numbered_arrows
+from qnlp_core.figures.sphere import (
+    MAX_LABELLED,
+    Arrow,
+    arrow_traces,
+    dotted,
+    numbered_arrows,
+    short_label,
+)
 from qnlp_core.figures.style import JOINT, Frame
 
 ARROWS, RESPONSES = "arrows", "responses"
@@ -28,11 +35,15 @@ def outcome_html(reading: TextReading, outcome: Outcome, title: str) -> str:
     return verdict_html(label, shares, doubts, model.calibration, title=title) + edited
 
 
+def _phrase_arrows(outcome: Outcome) -> list[Arrow]:
+    return [Arrow(p.bloch, JOINT, f"“{short_label(p.text)}”") for p in outcome.phrases]
+
+
 def outcome_frames(reading: TextReading, outcomes: Sequence[Outcome]) -> dict[str, Frame]:
     """Each chunk keeps its number and colour, whatever becomes of the others."""
     labelled = [*reading.strongest(reading.label, MAX_LABELLED)]
     labelled += range(len(reading.texts), len(reading.texts) + MAX_LABELLED)  # any new ones
-    frames = {}
+    frames, untouched = {}, next(outcome for outcome in outcomes if not outcome.strength)
     for outcome in outcomes:
         after, strength = outcome.after, outcome.strength
         marker = {"size": 15, "color": JOINT, "symbol": "circle-open", "line": {"width": 3}}
@@ -43,6 +54,7 @@ def outcome_frames(reading: TextReading, outcomes: Sequence[Outcome]) -> dict[st
             if after:
                 vectors = after.chunked.bloch.tolist()
                 arrows += numbered_arrows(vectors, after.texts, labelled, outcome.origins)
+            arrows += dotted(_phrase_arrows(untouched)) + _phrase_arrows(outcome)
             traces[ARROWS] = arrow_traces(arrows)
         html = {
             "strength": f"{strength:+.2f}" if strength else "0, which changes nothing",

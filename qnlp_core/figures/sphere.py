@@ -3,6 +3,7 @@
 import math
 import textwrap
 from collections.abc import Mapping, Sequence
+from itertools import chain, count
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -20,7 +21,7 @@ _LABEL_WIDTH = 24  # characters
 _WIRE = "#9AA3B2"  # WebGL draws a translucent line too faintly
 _EYE = (2.0, 0.72, 0.54)
 _REACH = {"x": 1.3, "y": 1.2, "z": 1.27}  # of the axes' labels
-_LINE, _LETTER = 0.13, 0.05  # the height and width of a label's character, in radii
+_LINE, _LETTER = 0.12, 0.05  # the height and width of a label's character, in radii
 _RIGHT = np.array([-_EYE[1], _EYE[0], 0]) / math.hypot(*_EYE[:2])
 _UP = np.cross(_EYE, _RIGHT) / math.hypot(*_EYE)
 _RIGHT_AND_UP = np.array([_RIGHT, _UP])
@@ -76,19 +77,21 @@ def _shaft_and_barbs(tip: Vector) -> list[Vector]:
 
 
 def _label_places(arrows: Sequence[Arrow]) -> list[Any]:
-    """Beyond each tip as first seen, and moved on towards the equator while another is there."""
-    placed: list[tuple[float, float, float]] = []
-    places = []
-    for arrow in arrows:
-        across, up = seen = _RIGHT_AND_UP @ arrow.tip
-        half, outwards = _LETTER * (len(arrow.label) + 1) / 2, math.copysign(1, up)
-        across = min(max(across, half - 1.25), 1.25 - half)
-        up += 0.1 * outwards
-        while any(abs(across - x) < half + w and abs(up - y) < _LINE for x, y, w in placed):
-            up -= outwards * _LINE / 3
-        placed.append((across, up, half))
-        places.append(arrow.tip + ((across, up) - seen) @ _RIGHT_AND_UP)
-    return places
+    """For each label, the nearest place that covers no tip and no other label, as first seen."""
+    tips = np.reshape([arrow.tip for arrow in arrows], (-1, 3))
+    seen = tips @ _RIGHT_AND_UP.T
+    taken = [(across, up, _LETTER) for across, up in seen.tolist()]
+    for arrow, (across, up) in zip(arrows, seen.tolist(), strict=True):
+        half = _LETTER * (len(arrow.label) + 1) / 2
+        aside, outwards = math.copysign(half + 2 * _LETTER, across), math.copysign(_LINE, up)
+        inwards = ((side, -outwards * lines / 2) for lines in count() for side in (aside, -aside))
+        for right, higher in chain([(0, outwards)], inwards):
+            x, y = min(max(across + right, half - _REACH["x"]), _REACH["x"] - half), up + higher
+            if all(abs(x - a) > half + b or abs(y - c) > 0.95 * _LINE for a, c, b in taken):
+                taken.append((x, y, half))
+                break
+    places = np.reshape(taken[len(arrows) :], (-1, 3))[:, :2]
+    return (tips + (places - seen) @ _RIGHT_AND_UP).tolist()
 
 
 def arrow_traces(arrows: Sequence[Arrow]) -> list[Trace]:

@@ -1,6 +1,7 @@
 import copy
 import json
 import sys
+from itertools import combinations
 from types import SimpleNamespace
 
 import numpy as np
@@ -194,4 +195,5 @@ def test_a_notebook_shows_the_answer_and_its_figures(lens, monkeypatch):
 def test_no_two_numbers_on_the_sphere_lie_on_each_other():
     numbers = sphere([[0, 0.5, 0.1]] * 4, list("abcd"), {}).data[-1]
     assert numbers.text == ("1. a", "2. b", "3. c", "4. d")
-    assert min(abs(np.diff(sorted(numbers.z)))) > 0.12
+    places = np.array([numbers.x, numbers.y, numbers.z]).T
+    assert min(np.linalg.norm(a - b) for a, b in combinations(places, 2)) > 0.11
