@@ -48,7 +48,10 @@ def parse_record(value: object) -> Explanation:
     if version not in _READERS:
         raise RecordError(f"This is not a whole record: no release wrote format {version}.")
     try:
+        json.dumps(value, ensure_ascii=False).encode()
         return _READERS[version](value)
+    except UnicodeEncodeError:
+        raise RecordError("This is not a whole record: it holds text that is not UTF-8.") from None
     except ValidationError as error:
         raise RecordError(f"This is not a whole record: {first_problem(error)}.") from error
 

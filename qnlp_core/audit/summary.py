@@ -7,7 +7,7 @@ import pandas as pd
 from pydantic import ValidationError
 
 from qnlp_core.audit.comparison import Outcome, compare
-from qnlp_core.audit.entries import Entry
+from qnlp_core.audit.entries import DECISION, Entry
 from qnlp_core.audit.entry_checks import decisions_on, stored_entries
 from qnlp_core.audit.log import AuditLog
 from qnlp_core.audit.pages import Page, render
@@ -45,10 +45,15 @@ class Screened(Frozen):
     drift: list[tuple[str, str, str, bool]]
 
 
+def _decision(entry: Entry) -> int | None:
+    """The id of the decision that an entry is, or that it approves or disputes."""
+    return entry.id if entry.kind == DECISION else entry.refers_to
+
+
 def _view(screened: Screened, entries: Sequence[Entry]) -> dict[str, Any]:
     subjects = [(row.text, row.about, screened.model.sha256) for row in screened.rows]
     decisions = [
-        [entry for entry in found if row.decision_entry == (entry.refers_to or entry.id)]
+        [entry for entry in found if row.decision_entry == _decision(entry)]
         for row, found in zip(screened.rows, decisions_on(subjects, entries), strict=True)
     ]
     return {"screened": screened, "decisions": decisions}
@@ -80,7 +85,7 @@ def summary_html(
         drift=[] if moved is None else moved.values.tolist(),
     )
     named = {row.decision_entry for row in screened.rows} - {None}
-    used = [e for e in log.entries() if (e.refers_to or e.id) in named] if log and named else []
+    used = [e for e in log.entries() if _decision(e) in named] if log and named else []
     evidence = {KIND: [screened.model_dump_json()], "entry": map(Entry.to_json, used)}
     return render(KIND, evidence, card=model.card, **_view(screened, used))
 

@@ -20,8 +20,10 @@ NO_FLIP = (
     "and none changed this verdict."
 )
 _BEAM, _CHUNKS, _CANDIDATES = 4, 6, 60
+_CHARACTERS = 40_000  # in all the candidates together, so that a long text gets fewer
 # Dependents that a sentence is still whole without.
-_OPTIONAL = frozenset("acl advcl advmod agent amod appos clause conj npadvmod prep relcl".split())
+_OPTIONAL = frozenset("acl advcl advmod amod appos clause conj npadvmod prep relcl".split())
+_BOUND = ("of", "to", "for", "by")  # what these prepositions open is seldom optional
 _AUXILIARY = r"is|are|was|were|will|would|could|should|has|have|had|does|do|did"
 _NEGATED = re.compile(
     r"(?i)\b(?:(?P<odd>can['’]t|cannot|won['’]t|shan['’]t)"
@@ -79,12 +81,23 @@ def _negations(text: str, chunk: Chunk) -> Iterator[Edit]:
             yield *match.span(), match[0] + ("not" if verb == "can" else " not")
 
 
+def _is_set_off(sentence: Sentence, chunk: Chunk) -> bool:
+    """Whether punctuation, a conjunction or an end of the text stands at both of its edges."""
+    before, after = sentence.text[: chunk.start], sentence.text[chunk.end :]
+    opens = chunk.words[0].tag == "CC" or re.search(r"(?:^|[,;:.(—])\s*$", before)
+    return bool(opens and re.match(r"(?i)\s*(?:$|[,;:.!?)—]|(?:and|but)\b)", after))
+
+
 def _spare_phrases(sentence: Sentence, chunk: Chunk) -> list[Span]:
-    """The chunk's modifiers, and the chunk itself if another clause would be left."""
+    """The chunk's modifiers, and the chunk itself if it is set off from another clause."""
     spans, steps = phrase_spans(chunk), zip(joins(chunk), chunk.steps, strict=True)
-    spare = [spans[dependent] for (_, dependent), step in steps if step.relation in _OPTIONAL]
+    spare = [
+        spans[dependent]
+        for (_, dependent), step in steps
+        if step.relation in _OPTIONAL and chunk.words[step.dependent].key not in _BOUND
+    ]
     leaves_a_clause = any(other.type == "S" and other is not chunk for other in sentence.chunks)
-    return [*spare, spans[-1]] if leaves_a_clause else spare
+    return [*spare, spans[-1]] if leaves_a_clause and _is_set_off(sentence, chunk) else spare
 
 
 def _deletions(sentence: Sentence, chunks: list[Chunk]) -> Iterator[Edit]:
@@ -110,7 +123,8 @@ def _candidates(reading: TextReading) -> dict[Edit, int]:
         edit: sum(edit[0] <= start < edit[1] for start in starts)
         for edit in _deletions(sentence, chunks)
     }
-    return dict(list((dict.fromkeys(swaps, 1) | deletions).items())[:_CANDIDATES])
+    most = min(_CANDIDATES, _CHARACTERS // len(sentence.text))
+    return dict(list((dict.fromkeys(swaps, 1) | deletions).items())[:most])
 
 
 def smallest_flip(reading: TextReading) -> Flip | None:

@@ -7,7 +7,7 @@ from qnlp_core.explain.reading import TextReading
 from qnlp_core.models.polarity import class_polarity
 
 MAX_QUOTED = 4  # words in a quotation; only so short a sentence is ever quoted whole
-_HANGING_TAGS = ("CC", "DT", "IN", "TO")
+_GRAMMAR_TAGS = ("CC", "DT", "IN", "TO", "POS", "PRP$", "WDT")
 _CARRIES = 0.6  # of the support in a chunk
 _OPPOSES = 0.2  # of the strongest chunk's attribution
 
@@ -34,8 +34,8 @@ class _Reasoner:
         return f"“{' '.join(parts)}”"
 
     def _trimmed(self, run: range) -> range:
-        """Without an article, preposition or conjunction left hanging at its end."""
-        while len(run) > 1 and self.words[run[-1]].tag in _HANGING_TAGS:
+        """Without a word of grammar left hanging at its end."""
+        while len(run) > 1 and self.words[run[-1]].tag in _GRAMMAR_TAGS:
             run = run[:-1]
         return run
 
@@ -71,8 +71,9 @@ class _Reasoner:
         roots = [at for at, p in enumerate(phrases) if p.words == words and direction(p) == sign]
         if roots and phrases[at := self.origin(roots[0])].parts:
             kind, source, actor = classify_step(phrases, at)
-            if kind == "reverses":
-                turned = phrases[self.origin(source)].words
+            turned = phrases[self.origin(source)].words
+            # A word of grammar alone is no news, whichever way its qubit was prepared.
+            if kind == "reverses" and any(self.words[w].tag not in _GRAMMAR_TAGS for w in turned):
                 short = len(turned) <= MAX_QUOTED
                 subject = self.quote(turned) if short else self.telling(turned, -1)
                 turner = self.telling(phrases[actor].words)

@@ -147,6 +147,7 @@ def test_an_export_of_0_1_0_is_checked_as_far_as_it_can_be(verify):
 
 @pytest.fixture
 def summary(lens, log, tmp_path):
+    log.append(lens.explain(GERMAN), lens.model.bundle, "Di", "positive", "Misread")
     rows = [("Sales rose.", "Bullish"), ("Profit fell.", "Bearish"), ("Orders fell.", "Bearish")]
     rows += [("The board meets in May.", "Neutral"), (GERMAN, "Unsure"), ("?", "")]
     screened = screen(Table(write_csv(tmp_path / "news.csv", rows)), lens.model)
@@ -157,6 +158,7 @@ def summary(lens, log, tmp_path):
 def test_a_summary_verifies_and_matches_labels_by_their_meaning(summary, verify):
     assert "labels on 100.0% of 4 rows" in summary and "Another 1 have a label" in summary
     assert "A reviewer has decided 2." in summary and "Sales fell" not in summary
+    assert "<b>positive</b>: Misread" in summary and "Ann" not in summary
     assert verify(summary).stdout == "Verified: 2 decision(s), 6 row(s), 2 record(s) match.\n"
 
 
@@ -167,7 +169,7 @@ def test_a_summary_verifies_and_matches_labels_by_their_meaning(summary, verify)
         lambda page: page.replace("Bo,", "Cy,"),
         lambda page: page.replace("Bo", "Cy"),
         lambda page: page.replace("Profit fell.", "Profit rose."),
-        lambda page: page.replace('"decision_entry":2', '"decision_entry":1'),
+        lambda page: page.replace('"decision_entry":2', '"decision_entry":4'),
         lambda page: re.sub(r'(words per text(?:","|</td><td>))[\d.]+', r"\g<1>99", page),
     ],
 )

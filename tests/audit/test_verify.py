@@ -146,6 +146,7 @@ def test_an_older_readers_words_are_reported_with_todays_verdict(old):
         ("", "no record"),
         ('{"format": 1, "te', "not a record"),
         ('{"format": 7}', "newer release"),
+        ('{"format": 2, "reason": "\\ud800"}', "not UTF-8"),
         ('{"format": 1}', "not a whole record"),
     ],
 )

@@ -14,7 +14,6 @@ from qnlp_core.explain.path import path_steps
 from qnlp_core.explain.phrases import find_phrase, phrase_spans, phrase_tree, pruned
 from qnlp_core.explain.reading import TextReading
 from qnlp_core.explain.reason import reason
-from qnlp_core.explain.responses import intervened
 from qnlp_core.language.chunks import Chunk, Sentence, Step
 from qnlp_core.language.words import Word
 from qnlp_core.models.calibration import Calibration
@@ -28,7 +27,10 @@ LOSS_STEPS = [(3, 4, "pobj"), (2, 3, "prep"), (1, 0, "amod"), (2, 1, "nsubj")]
 
 def toy_reading(score, heights=None):
     """LOSS under a model whose score for positive is `score` of the set of words that are there."""
-    words = [Word(m[0], *m.span(), m[0].lower(), "", "", "") for m in re.finditer(r"\w+", LOSS)]
+    words = [
+        Word(m[0], *m.span(), m[0].lower(), "", "", "IN" if m[0] == "in" else "NN")
+        for m in re.finditer(r"\w+", LOSS)
+    ]
     chunk = Chunk(tuple(words), tuple(Step(*step) for step in LOSS_STEPS), "S")
     model = SimpleNamespace(
         classes=CLASSES,
@@ -65,6 +67,11 @@ def test_a_dependent_takes_the_place_of_a_pruned_head():
     ("score", "heights", "expected"),
     [
         (narrowing, TURNING, "Positive: “loss” is bad news, and “narrowed” reverses it."),
+        (
+            lambda words: 3 * ("march" in words),
+            {"in": -0.8} | dict.fromkeys(["in March", "narrowed in March", LOSS], 0.6),
+            "Positive: “March” is good news.",
+        ),
         (lambda words: -3 * ("loss" in words), None, "Negative: “loss” is bad news."),
         (lambda words: 3 * ({"net", "loss"} <= words), None, "Positive: “Net loss” is good news."),
         (
@@ -171,8 +178,7 @@ def test_a_swap_in_mid_circuit_is_the_circuit_with_that_word_prepared_otherwise(
     reading, donor = lens.read(text), lens.read("loss").subject.circuits[0]
     (circuit,) = reading.subject.circuits
     rebuilt = replace(circuit, angles=np.concatenate([donor.angles, circuit.angles[2:]]))
-    after, _ = intervened(family, reading, (0,), -1)
-    assert after.bloch[0] == pytest.approx(tket_bloch(rebuilt)[0])
+    assert family.apply(reading, (0,), -1).bloch[0, 0].numpy() == pytest.approx(tket_bloch(rebuilt)[0])
     same = lens.intervene(text, lens.swap(text, "Profit"), "Profit")
     assert (same.metrics().size, same.attributions[0]) == pytest.approx((0, 0), abs=1e-12)
 
