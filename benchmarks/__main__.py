@@ -10,7 +10,7 @@ import typer
 
 from qnlp_core.studies.tables import as_markdown
 
-PARTS = ("explanations", "circuits", "commands", "pages", "kernels", "scale")
+PARTS = ("explanations", "circuits", "commands", "pages", "crowd", "kernels", "scale")
 
 
 def main(

@@ -1,107 +1,82 @@
-"""The dashboard: as painted in Chromium, and with ten people at once."""
+"""The dashboard, as painted in Chromium."""
 
 import tempfile
 import time
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from urllib.parse import urlencode
 
 import numpy as np
-import psutil
 from playwright.sync_api import Page
-from streamlit.proto.BackMsg_pb2 import BackMsg
-from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
-from websockets.sync.client import connect
 
 from benchmarks.browser import chromium, free_port, served
-from benchmarks.timing import Row, each, held_out_texts, under
+from benchmarks.timing import Row, held_out_texts, under
 
-PEOPLE, SENTENCES = 10, 1000
-# Resolves with the milliseconds from the next key press until each named figure has been drawn
-# again and a frame has gone to the screen.
-_STOPWATCH = """keys => {
-  const plot = key => document.querySelector(`.st-key-${key} .js-plotly-plot`);
-  const data = key => plot(key)?._fullData && JSON.stringify(
-    [plot(key)._fullData.map(trace => [trace.x, trace.y]), plot(key).layout.shapes]);
-  const before = keys.map(data);
-  window.lap = new Promise(done => addEventListener("keydown", press => {
-    const stop = () => done(performance.now() - press.timeStamp);
-    const drawn = (key, at) => data(key) && data(key) !== before[at];
-    const look = () => requestAnimationFrame(keys.every(drawn) ? stop : look);
-    look();
+_AFTER_A_FRAME = "new Promise(done => requestAnimationFrame(() => setTimeout(done)))"
+# Watches what is drawn in each of some elements, from the next key press until the server and the
+# page have both been still for a while. It gives, for each, the milliseconds until the end of the
+# frame in which it last changed, or null if it never did.
+_STOPWATCH = """selectors => {
+  const changed = selectors.map(() => null);
+  window.lap = new Promise(done => addEventListener("keydown", ({timeStamp}) => {
+    let last = performance.now();
+    const observers = selectors.map((selector, at) => {
+      const observer = new MutationObserver(() => requestAnimationFrame(() => setTimeout(() => {
+        changed[at] = (last = performance.now()) - timeStamp;
+      })));
+      const element = document.querySelector(selector);
+      observer.observe(element, {subtree: true, childList: true, attributeFilter: ["d"]});
+      return observer;
+    });
+    const watching = setInterval(() => {
+      if (!document.querySelector("[data-test-script-state=notRunning]")) last = performance.now();
+      if (performance.now() - last < (changed[0] && changed[1] ? 600 : 30000)) return;
+      clearInterval(watching);
+      observers.forEach(observer => observer.disconnect());
+      done(changed);
+    }, 100);
   }, {once: true, capture: true}));
 }"""
 
 
-def _lap(page: Page, figures: list[str], key: str) -> float:
-    page.wait_for_timeout(1200)  # let the last run finish painting
-    page.evaluate(_STOPWATCH, figures)
+def _figures(*names: str) -> list[str]:
+    return [f"[data-figure={name}]" for name in names]
+
+
+def _painted(page: Page, figures: Sequence[str]) -> None:
+    for figure in figures:
+        page.wait_for_selector(f"{figure} .trace", state="attached", timeout=120_000)
+    page.evaluate(_AFTER_A_FRAME)
+
+
+def _lap(page: Page, key: str, watched: Sequence[str]) -> float:
+    """The seconds from a key press until the last change to any of these elements is painted."""
+    page.wait_for_timeout(500)
+    page.evaluate(_STOPWATCH, watched)
     page.keyboard.press(key)
-    return float(page.evaluate("window.lap")) / 1000
-
-
-def _visitor(port: int, texts: Sequence[str]) -> list[float]:
-    """A browser's side of the protocol alone, since ten browsers would take the server's cores."""
-    with connect(f"ws://127.0.0.1:{port}/_stcore/stream", max_size=None) as socket:
-        box = ""
-
-        def explain(text: str) -> None:
-            nonlocal box
-            request, reply = BackMsg(), ForwardMsg()
-            request.rerun_script.query_string = urlencode({"q": text})
-            if box:
-                request.rerun_script.widget_states.widgets.add(id=box, string_value=text)
-            socket.send(request.SerializeToString())
-            while reply.WhichOneof("type") != "script_finished":
-                reply.ParseFromString(socket.recv(60, decode=False))
-                if (field := reply.delta.new_element.text_area).label.startswith("Type a"):
-                    box = field.id
-
-        return each(explain, texts).tolist()
-
-
-def _crowd(port: int, texts: Sequence[str]) -> list[float]:
-    with ThreadPoolExecutor(PEOPLE) as pool:
-        shares = [texts[at::PEOPLE] for at in range(PEOPLE)]
-        return [took for times in pool.map(_visitor, [port] * PEOPLE, shares) for took in times]
+    changed = page.evaluate("window.lap")
+    # A later element may be the same for two inputs, as the ablation is for two plain facts.
+    if None in changed[:2]:
+        raise RuntimeError(f"{key} did not change both of {watched[:2]}.")
+    return max(filter(None, changed)) / 1000
 
 
 def run(data: Path) -> Iterator[Row]:
     texts, port = held_out_texts(data), free_port()
     with tempfile.TemporaryDirectory() as home, chromium() as browser:
         page, began = browser.new_page(viewport={"width": 1280, "height": 720}), time.perf_counter()
-        with served(port, QNLP_DATA_DIR=home) as server:
+        with served(port, QNLP_DATA_DIR=home):
             page.goto(f"http://127.0.0.1:{port}")
-            page.wait_for_selector(".st-key-sphere canvas")
-            page.wait_for_selector(".st-key-waterfall .trace")
-            yield under("Launch to the first explanation painted", time.perf_counter() - began, 6)
+            _painted(page, watched := _figures("sphere", "waterfall", "ablation", "curves"))
+            yield under("Launch to the first explanation painted", time.perf_counter() - began, 4)
             laps = []
             for text in texts[:11]:
                 page.get_by_label("Type a financial sentence").fill(text)
-                laps.append(_lap(page, ["sphere", "waterfall", "ablation", "curves"], "Enter"))
-            yield under("Enter to all figures painted, median", float(np.median(laps)), 0.5)
-            page.goto(f"http://127.0.0.1:{port}/intervene")
-            page.wait_for_selector(".st-key-responses .trace")
+                laps.append(_lap(page, "Enter", watched))
+            yield under("Enter to all figures painted, median", float(np.median(laps)), 0.25)
+
+            page.get_by_role("link", name="Intervene").click()
+            _painted(page, watched := _figures("arrows", "responses"))
             page.get_by_role("slider").focus()
-            laps = [
-                _lap(page, ["arrows", "responses"], key) for key in ["ArrowRight", "ArrowLeft"] * 4
-            ]
-            yield under("A slider to its figures painted, median", float(np.median(laps)), 0.3)
-            page.close()
-            many = [f"{texts[at % len(texts)]} {at}" for at in range(SENTENCES + 200)]
-            _crowd(port, many[:200])
-            before = psutil.Process(server.pid).memory_info().rss / 1e6
-            yield under(
-                f"{PEOPLE} people at once with no pause, 95th percentile",
-                float(np.quantile(_crowd(port, many[200:]), 0.95)),
-                2,
-            )
-            after = psutil.Process(server.pid).memory_info().rss / 1e6
-            yield Row(
-                f"Server memory after {SENTENCES:,} sentences",
-                f"{after:.0f} MB",
-                f"before: {before:.0f} MB",
-                "within 10%",
-                after < 1.1 * before,
-            )
+            keys = ["ArrowRight"] * 6 + ["ArrowLeft"] * 5
+            laps = [_lap(page, key, [*watched, "[data-slot=after]"]) for key in keys]
+            yield under("A slider to its figures painted, median", float(np.median(laps)), 0.1)

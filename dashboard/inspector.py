@@ -74,4 +74,6 @@ _VIEWS = {
 
 
 def look_inside(reading: Reading) -> None:
-    _VIEWS[widgets.switch("Look inside", "inside", list(_VIEWS))](reading)
+    keep = state.linked("inside", None, list(_VIEWS))
+    if view := st.segmented_control("Look inside", _VIEWS, label_visibility="collapsed", **keep):
+        _VIEWS[view](reading)

@@ -18,6 +18,7 @@ OPTIONS = {
     "browser.gatherUsageStats": "false",
     "client.toolbarMode": "viewer",
     "client.showErrorDetails": "none",
+    "client.showErrorLinks": "false",
     "logger.hideWelcomeMessage": "true",
     "runner.magicEnabled": "false",
     "runner.postScriptGC": "false",
@@ -65,8 +66,12 @@ def _warm_up(model: str) -> None:
     """Load the first model while the browser is still opening."""
     from qnlp_dashboard.resources import lens_for
 
-    lens_for(model)
-    gc.freeze()  # else these long-lived objects put off the collection of every page's garbage
+    gc.disable()  # importing makes many objects, and next to no garbage
+    try:
+        lens_for(model)
+    finally:
+        gc.freeze()  # else these long-lived objects put off the collection of every page's garbage
+        gc.enable()
 
 
 def launch(host: str, port: int, settings: Settings, secrets: Path | None, browser: bool) -> None:

@@ -53,15 +53,15 @@ with right:
     else:
         st.subheader("The arrows")
         widgets.chart(bloch_sphere(record, lens.card.axes), "sphere", HOW_TO_READ["qubits"])
-with st.expander("Confidence and formulas"):
-    st.markdown(
+if (formulas := st.expander("Confidence and formulas", key="formulas", on_change="rerun")).open:
+    formulas.markdown(
         "p_max **{p_max:.3f}**, prob_margin **{prob_margin:.3f}**, "
         "entropy_norm **{entropy_norm:.3f}**\n\n".format(**vars(record.confidence))
         + "A chunk's attribution is its Shapley value: its gain to the score, averaged over every "
         "order of the chunks. A word's is its part of that, as the chunk is built up word by word."
     )
-    st.latex(r"\mathrm{comp} = (p_{\max} - p_{\max}^{\text{axis removed}})_+")
-    st.latex(r"\mathrm{suff\_gap} = (p_{\max} - p_{\max}^{\text{axis alone}})_+")
+    formulas.latex(r"\mathrm{comp} = (p_{\max} - p_{\max}^{\text{axis removed}})_+")
+    formulas.latex(r"\mathrm{suff\_gap} = (p_{\max} - p_{\max}^{\text{axis alone}})_+")
 
 if record.chunks:
     st.subheader("If an arrow shrank")

@@ -80,7 +80,7 @@ def test_a_new_sentence_starts_a_new_decision():
     app = visit(q="Sales rose.")
     app.radio[0].set_value("neutral").run()
     app.text_area[0].set_value("Sales fell.").run()
-    assert (app.radio[0].value, app.selectbox[0].value) == ("negative", 1)
+    assert app.radio[0].value == "negative"
 
 
 def test_intervene_takes_its_state_from_the_url():
