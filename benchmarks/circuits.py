@@ -66,7 +66,7 @@ def _compiling(texts: list[str]) -> Row:
             circuit.Measure(circuit.qubits[output], circuit.add_c_register("c", 1)[0])
             backend.get_compiled_circuit(circuit, optimisation_level=2)
 
-    each(ours, readings)  # so that the shapes have been seen; the angles are never cached
+    each(ours, readings)  # so that each kind of gate has been rebased; no circuit is cached
     return against(
         "Compiling and packing a sentence for H2-1",
         each(ours, readings).mean(),

@@ -4,9 +4,9 @@ import streamlit as st
 
 from qnlp_core.errors import LensError
 from qnlp_dashboard import access, picker, restart, state
+from qnlp_dashboard.errors import show_error
 from qnlp_dashboard.settings import Settings
 from qnlp_dashboard.stage import FRONTEND, set_up_page
-from qnlp_dashboard.text import literal
 
 GROUPS = {
     "Understand a verdict": {"explain": "Explain", "intervene": "Intervene", "tour": "Tour"},
@@ -39,4 +39,4 @@ try:
         st.sidebar.caption("**Demo.** Nothing is stored, and no job can be submitted.")
     page.run()
 except LensError as error:
-    st.error(literal(error))
+    show_error(error)

@@ -9,6 +9,14 @@ from qnlp_core.errors import LensError
 DISTRIBUTION = "qnlp-lens"
 
 
+class MissingExtra(LensError):
+    """An optional library that is not installed, with the command that installs it."""
+
+    def __init__(self, extra: str, command: str) -> None:
+        self.advice, self.command = f"This needs the {extra} extra. Install it with:", command
+        super().__init__(f"{self.advice} {command}")
+
+
 def require(module: str, extra: str) -> ModuleType:
     """Import one, or give a command that installs it here, from a wheel as from a checkout."""
     try:
@@ -19,6 +27,4 @@ def require(module: str, extra: str) -> ModuleType:
         listed = (line.partition(";") for line in requires(DISTRIBUTION) or [])
         wanted = " ".join(f'"{name}"' for name, _, marker in listed if f'"{extra}"' in marker)
         python = f'"{sys.executable}"' if " " in sys.executable else sys.executable
-        raise LensError(
-            f"This needs the {extra} extra. Install it with: {python} -m pip install {wanted}"
-        ) from error
+        raise MissingExtra(extra, f"{python} -m pip install {wanted}") from error

@@ -1,6 +1,7 @@
 """The Python interface to a model of any family."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -170,6 +171,24 @@ class Lens:
         naming = [each for each in sentences if about and mentions(each, about)]
         readings = self.read_all(naming or sentences, about)
         return self._explain(readings, target, spending, progress, options)
+
+    def explain_again(
+        self, note: dict[str, Any], spending: Spending, progress: Progress = quiet
+    ) -> Iterator[Explanation]:
+        """Run what a saved job's note describes, and save that note with any new job.
+
+        Args:
+            note: `text`, `target` and `sampling`; optionally `about`, `sentences` to take in
+                place of the text, and `whole` if the text is not to be split.
+            spending: The cap and the consent for jobs that are not bought yet.
+            progress: As in `explain_each`.
+        """
+        spending = replace(spending, note=note | {"sha256": self.model.sha256})
+        text, target = note.get("sentences", note["text"]), note["target"]
+        options = {"about": note.get("about"), **note["sampling"]}
+        if note.get("whole"):
+            return iter([self.explain(text, target, spending, **options)])
+        return self.explain_each(text, target, spending, progress, **options)
 
     def _explain(
         self,

@@ -8,7 +8,7 @@ from scipy.special import betainc
 
 from qnlp_core.audit.comparison import Outcome, compare
 from qnlp_core.audit.format1 import as_written
-from qnlp_core.backends.options import EXACT, LOCAL, SHOTS
+from qnlp_core.backends.options import EXACT, is_noiseless
 from qnlp_core.errors import TextError
 from qnlp_core.explain.explainer import build_explanation
 from qnlp_core.explain.reading import Reading, TextReading, exact_reading
@@ -43,7 +43,7 @@ def _shots_mismatches(record: Explanation) -> Iterator[str]:
         yield "measurement: the counts do not fit the chunks."
     elif shots and (np.sum(shots.counts, -1) > shots.shots).any():
         yield "measurement: there are more counts than shots."
-    elif shots and not np.any(shots.shots, axis=1).all():
+    elif shots and not shots.missing and not np.any(shots.shots, axis=1).all():
         yield "measurement: a chunk has no shots."
 
 
@@ -58,7 +58,7 @@ def _could_be_drawn(shots: ShotRecord, exact: Reading) -> bool:
 def _check_counts(record: Explanation, exact: TextReading) -> Outcome:
     if record.measurement is None:
         return Outcome()
-    if record.backend in (SHOTS, *LOCAL) and not _could_be_drawn(record.measurement, exact.chunked):
+    if is_noiseless(record.backend) and not _could_be_drawn(record.measurement, exact.chunked):
         return Outcome(
             [f"measurement: these circuits cannot give such counts on {record.backend}."]
         )

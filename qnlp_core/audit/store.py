@@ -83,11 +83,15 @@ def _copies(sha256: str, offered: str | None) -> list[Bundle]:
     return [bundle for bundle in bundles if bundle.manifest.sha256 == sha256]
 
 
+def released_models() -> dict[str, dict[str, str]]:
+    """The hash of each model that a release shipped, by release and then by name."""
+    return tomllib.loads((ASSETS / "releases.toml").read_text("utf-8"))
+
+
 def _not_found(sha256: str) -> BundleError:
-    released = tomllib.loads((ASSETS / "releases.toml").read_text("utf-8"))
     origins = [
         f" It is the model {name} of QNLP Lens {release}, in that release's assets/bundles/{name}."
-        for release, models in released.items()
+        for release, models in released_models().items()
         for name, known in models.items()
         if known == sha256
     ]

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from qnlp_core.backends.jobs import Job
 from qnlp_core.circuits.gates import Circuit, Floats
 from qnlp_core.progress import Progress
 
@@ -25,10 +26,11 @@ class Request:
 
 
 class Tally(NamedTuple):
-    """A row for each request."""
+    """What a backend measured, with a row for each request."""
 
     counts: Counts  # how often each outcome came up among the shots that were kept
-    shots: list[int]  # more than were asked for, where it shared a program with a larger request
+    # More than were asked for if it shared a program with a larger request; fewer if a job failed.
+    shots: list[int]
 
     @classmethod
     def as_asked(cls, counts: Sequence[Counts], requests: Sequence[Request]) -> "Tally":
@@ -36,12 +38,19 @@ class Tally(NamedTuple):
 
 
 class Backend(ABC):
+    """Something that runs circuits and counts their outcomes. `options.BACKENDS` names them all."""
+
     readout_error: tuple[float, float] = (0.0, 0.0)  # the chances that a 0 reads 1, and a 1 reads 0
+    jobs: tuple[Job, ...] = ()  # the paid jobs whose counts it has returned, in order
 
     @abstractmethod
     def run(
         self, requests: Sequence[Request], rng: np.random.Generator, progress: Progress
-    ) -> Tally: ...
+    ) -> Tally:
+        """Take the shots. All that is random must come from `rng`."""
+
+    def notify(self, message: str) -> None:  # noqa: B027
+        """Pass a line of news to whoever is paying. A free backend has no one to tell."""
 
 
 class ShotBackend(Backend):

@@ -1,4 +1,4 @@
-"""Compiling to the H-series' native gates: PhasedX, Rz and ZZPhase, with angles in half-turns."""
+"""Compiling to Quantinuum's native gates: PhasedX, Rz and ZZPhase, with angles in half-turns."""
 
 import math
 from collections.abc import Sequence
@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
 
-import numpy as np
 import pytket
 import sympy
 from pytket import OpType
 from pytket.passes import AutoRebase, AutoSquash
 
-from qnlp_core.circuits.gates import Circuit, Floats, Gate, Shape
+from qnlp_core.backends.simplify import simplified
+from qnlp_core.circuits.gates import Circuit, Gate, Shape
 from qnlp_core.circuits.tket import build
 
 _REBASE = AutoRebase({OpType.PhasedX, OpType.Rz, OpType.ZZPhase})
@@ -47,7 +47,7 @@ class Native:
 
     @property
     def weight(self) -> int:
-        """Its share of the price of one shot. Rz is done in software, and is free."""
+        """What it adds to the price of a shot, in 5000ths of an HQC. Rz is free."""
         types = [operation.type for operation in self.operations]
         used = {q for operation in self.operations for q in operation.qubits} | {*self.measured}
         gates = types.count(OpType.PhasedX) + 10 * types.count(OpType.ZZPhase)
@@ -62,7 +62,7 @@ def _operations(circuit: pytket.Circuit) -> list[Operation]:
 
 
 @lru_cache(maxsize=64)
-def _rebased_gate(name: str, qubits: int, has_angle: bool) -> list[tuple[Operation, Floats]]:
+def _rebased_gate(name: str, qubits: int, has_angle: bool) -> list[tuple[Operation, list[float]]]:
     """pytket's native form of a gate with a symbolic angle: each angle as constant and slope."""
     angle, wires = sympy.Symbol("angle"), tuple(range(qubits))
     circuit = build(Shape(qubits, (Gate(name, wires, 0 if has_angle else None),), ()), [angle])
@@ -70,23 +70,9 @@ def _rebased_gate(name: str, qubits: int, has_angle: bool) -> list[tuple[Operati
     return [
         (
             operation._replace(angles=[float(sympy.S(a).subs(angle, 0)) for a in operation.angles]),
-            np.array([float(sympy.diff(a, angle)) for a in operation.angles]),
+            [float(sympy.diff(a, angle)) for a in operation.angles],
         )
         for operation in _operations(circuit)
-    ]
-
-
-@lru_cache(maxsize=4096)
-def _template(shape: Shape) -> list[tuple[Operation, list[float], int]]:
-    """The shape in native gates, compiled once: each with its slopes and its angle's slot."""
-    return [
-        (
-            operation._replace(qubits=tuple(gate.qubits[q] for q in operation.qubits)),
-            (slopes / math.pi).tolist(),
-            gate.slot or 0,
-        )
-        for gate in shape.gates
-        for operation, slopes in _rebased_gate(gate.name, len(gate.qubits), gate.slot is not None)
     ]
 
 
@@ -114,12 +100,15 @@ def _scheduled(operations: list[Operation], measured: Sequence[int]) -> list[Ope
 
 
 def compile_native(circuit: Circuit) -> Native:
-    """Put the angles into the shape's template, and let pytket merge the one-qubit gates."""
-    shape, angles = circuit.shape, circuit.angles.tolist()
+    """Simplify the circuit, put each gate in native form, and let pytket merge one-qubit gates."""
+    simple = simplified(circuit)
+    shape, half_turns = simple.shape, (simple.angles / math.pi).tolist()
     bound = pytket.Circuit(shape.qubits)
-    for (kind, constants, qubits), slopes, slot in _template(shape):
-        values = [c + slope * angles[slot] for c, slope in zip(constants, slopes, strict=True)]
-        bound.add_gate(kind, values, qubits)
+    for name, wires, slot in shape.gates:
+        angle = 0 if slot is None else half_turns[slot]
+        for (kind, constants, qubits), slopes in _rebased_gate(name, len(wires), slot is not None):
+            values = [c + slope * angle for c, slope in zip(constants, slopes, strict=True)]
+            bound.add_gate(kind, values, [wires[q] for q in qubits])
     _SQUASH.apply(bound)
     operations = _scheduled(_operations(bound), shape.outputs + shape.postselected)
     return Native(operations, shape.outputs, shape.postselected)

@@ -1,120 +1,100 @@
-"""Real devices and hosted emulators. A run spends money, so it is capped, confirmed and saved."""
+"""Real devices and hosted emulators as a backend. The same run always leads to the same jobs."""
 
 import hashlib
-import math
 from collections.abc import Sequence
-from datetime import UTC, datetime
-from functools import cached_property
+from dataclasses import replace
 
 import numpy as np
-from filelock import FileLock
 
-from qnlp_core.backends.backend import Backend, Counts, Request, Tally
+from qnlp_core.backends.backend import Backend, Request, Tally
 from qnlp_core.backends.devices import device
-from qnlp_core.backends.jobs import Job, saved_job
-from qnlp_core.backends.nexus_client import WAITING, NexusClient
-from qnlp_core.backends.options import Sampling, Spending
-from qnlp_core.backends.packing import MAX_PROGRAMS, Program, plan
-from qnlp_core.errors import BackendError, OptionError
-from qnlp_core.files.home import own_folder
+from qnlp_core.backends.jobs import Job, saved_attempts
+from qnlp_core.backends.orders import NoShots, Order, collect, ending, pay
+from qnlp_core.backends.packing import Program, compile_requests, pack
+from qnlp_core.backends.spending import NotAgreed, Spending
+from qnlp_core.errors import BackendError
 from qnlp_core.progress import Progress
-
-_AGAIN = "To submit it afresh, give another seed."
 
 
 class NexusBackend(Backend):
-    def __init__(self, sampling: Sampling, spending: Spending) -> None:
-        self._sampling, self._spending, self._device = sampling, spending, device(sampling.device)
-        self.readout_error = self._device.readout_error
-        self._spent = 0.0  # over every job of this run, against the one cap
+    """Each call of `run` is one job: a saved one if there is one, or else a new one."""
 
-    @cached_property
-    def _client(self) -> NexusClient:
-        return NexusClient()
+    def __init__(self, name: str, spending: Spending) -> None:
+        self._machine, self._spending = device(name), spending
+        self.readout_error = self._machine.readout_error
+        self._resuming = spending.resume  # until the run comes to that job
+
+    def notify(self, message: str) -> None:
+        self._spending.notify(message)
 
     def _key(self, requests: Sequence[Request], rng: np.random.Generator) -> str:
-        """The same for the same run again, and new for another seed or a later adaptive round."""
+        """The same for the same run again, and new for another seed or a later adaptive round.
+
+        Saved jobs are found by it, so it must not change between releases.
+        """
         asked = [
             (r.circuit.shape, r.circuit.angles.round(6).tolist(), r.basis, r.shots)
             for r in requests
         ]
-        run = self._sampling.backend, int(rng.integers(2**62)), asked
+        run = self._machine.name, int(rng.integers(2**62)), asked
         return hashlib.sha256(repr(run).encode()).hexdigest()[:16]
 
-    def _agree(self, cost: float, programs: int) -> None:
-        cap = self._spending.max_hqc
-        if programs > MAX_PROGRAMS:
-            raise OptionError(
-                f"This needs {programs} programs; a job takes at most {MAX_PROGRAMS}."
+    def _job(self, order: Order) -> Job:
+        """The saved job that fills the order, or a new one."""
+        attempts = saved_attempts(order.key)
+        spent = sum({job.key: job.cost for job in self.jobs}.values())
+        if resumed := next((job for job in attempts if job.key == self._spending.resume), None):
+            self._resuming = None
+            resend = self._spending.resend
+            return pay(order.after(resumed), self._spending, spent) if resend else resumed
+        if attempts:
+            return attempts[-1]
+        if self._resuming:
+            raise BackendError(
+                f"Job {self._resuming} measured other circuits than this model gives for its text, "
+                "and nothing was bought. Name the bundle that made it with --model, or collect it "
+                "with the release that sent it."
             )
-        if cap is None or not math.isfinite(cap):
-            raise OptionError(f"This would cost {cost:,.2f} HQC. Give a cap with --max-hqc.")
-        if self._spent + cost > cap:
-            raise OptionError(
-                f"This would bring the cost to {self._spent + cost:,.2f} HQC, over the cap of "
-                f"{cap:,.2f}. It was not submitted."
-            )
-        if not self._spending.confirm(cost, programs):
-            raise OptionError(f"Not submitted: the cost of {cost:,.2f} HQC was not confirmed.")
+        return pay(order, self._spending, spent)
 
-    def _submitted(self, key: str, programs: Sequence[Program]) -> Job:
-        """The saved job, or a new one. It is on disk before Nexus hears of it."""
-        cost = sum(program.hqc for program in programs)
-        with FileLock(own_folder("jobs") / f"{key}.lock"):
-            job = saved_job(key)
-            if job and not job.nexus_id and (found := self._client.find(job)):
-                job = job.updated(nexus_id=found, status="SUBMITTED")
-            if not job or not job.nexus_id:
-                self._agree(cost, len(programs))
-                client = self._client  # a bad token leaves nothing behind
-                name, note = self._sampling.backend, self._spending.note
-                job = Job(
-                    key=key, created=datetime.now(UTC), backend=name, hqc=cost, note=note
-                ).updated()
-                job = job.updated(
-                    nexus_id=client.submit(job, programs, self._device), status="SUBMITTED"
-                )
-        self._spent += cost
-        return job
-
-    def _collect(self, job: Job, programs: Sequence[Program], requests: int) -> Job:
-        status, message = self._client.wait(job, self._spending.timeout)
-        job = job.updated(status=status)
-        if status in WAITING:
-            raise BackendError(
-                f"Job {job.key} is still {status.lower()}, and was saved. "
-                f"Collect it later with: qnlp jobs resume {job.key}"
-            )
-        if status == "DEPLETED":
-            raise BackendError(
-                f"Job {job.key} ran out of credit or reached its cap: {message} {_AGAIN}"
-            )
-        if status != "COMPLETED":
-            ended = "was cancelled" if status == "CANCELLED" else "failed"
-            raise BackendError(f"Job {job.key} {ended}: {message} {_AGAIN}")
-        readouts = self._client.readouts(job)
-        got, wanted = (
-            sum(len(bits) for bits in readouts if bits is not None),
-            sum(p.shots for p in programs),
-        )
-        if got != wanted or len(readouts) != len(programs):
-            raise BackendError(
-                f"Job {job.key} returned only {got:,} of its {wanted:,} shots. {_AGAIN}"
-            )
-        parts: list[list[Counts]] = [[] for _ in range(requests)]
-        for program, bits in zip(programs, readouts, strict=True):
-            assert bits is not None
-            for member, counts in zip(program.members, program.counts(bits), strict=True):
-                parts[member].append(counts)
-        return job.updated(counts=[np.sum(counts, axis=0).tolist() for counts in parts])
+    def _collected(self, job: Job, order: Order, progress: Progress) -> Job:
+        progress(f"Waiting for job {job.key}", 0, 1)
+        return collect(job, order, self._spending.timeout)
 
     def run(
         self, requests: Sequence[Request], rng: np.random.Generator, progress: Progress
     ) -> Tally:
-        programs = plan(requests, self._device)
-        job = self._submitted(self._key(requests, rng), programs)
+        natives, asked = compile_requests(requests), [request.shots for request in requests]
+        order = Order(self._key(requests, rng), self._machine, pack(natives, asked, self._machine))
+        job = self._job(order)
         if job.counts is None:
-            progress(f"Waiting for job {job.key}", 0, 1)
-            job = self._collect(job, programs, len(requests))
-        taken = [sum(p.shots for p in programs if at in p.members) for at in range(len(requests))]
-        return Tally(np.array(job.counts), taken)
+            sent = [
+                Program(each.members, [natives[at] for at in each.members], each.shots)
+                for each in job.programs or order.programs
+            ]
+            job = self._collected(job, replace(order, programs=sent), progress)
+        if job.missing:
+            self.notify(f"Job {job.key} {ending(job)}. The shots that it did take are used.")
+        self.jobs += (job,)
+        return Tally(np.array(job.counts), job.shots or asked)
+
+
+class SavedJobs(NexusBackend):
+    """Replays a run from its saved jobs, to see how far it has come. It never calls Nexus.
+
+    Attributes:
+        order: The last order that the run came to.
+        job: The latest job that was bought for that order, if any.
+    """
+
+    order: Order
+    job: Job | None
+
+    def _job(self, order: Order) -> Job:
+        self.order, self.job = order, next(reversed(saved_attempts(order.key)), None)
+        if self.job is None:
+            raise NotAgreed("The next job has not been bought.")
+        return self.job
+
+    def _collected(self, job: Job, order: Order, progress: Progress) -> Job:
+        raise NoShots(job)

@@ -21,7 +21,7 @@ class SentenceCircuits:
     kept: Floats  # (circuits,)
 
     def requests(self, shots: Counts) -> list[Request]:
-        """From the shots for each circuit and basis, shape (circuits, 3). Zero asks for nothing."""
+        """A request for each circuit and basis whose entry in `shots`, (circuits, 3), is not 0."""
         return [
             Request(
                 self.circuits[at],
@@ -41,6 +41,8 @@ class SentenceCircuits:
 
 @dataclass(frozen=True)
 class Measurement:
+    """The counts of a sentence's circuits, and the Bloch vectors that follow from them."""
+
     counts: Counts  # (circuits, 3, 2): the kept shots that read 0 and 1
     shots: Counts  # (circuits, 3)
     readout_error: tuple[float, float] = (0.0, 0.0)  # what is corrected for
@@ -54,7 +56,7 @@ class Measurement:
 
     @property
     def bloch(self) -> Floats:
-        """Corrected for readout error, and drawn back into the ball if noise has left it."""
+        """The vectors, corrected for readout error, and shortened to length 1 if they pass it."""
         zeros, ones = np.moveaxis(self.counts, -1, 0)
         raw = (zeros - ones) / np.maximum(zeros + ones, 1)
         vectors = (raw + self.readout_error[0] - self.readout_error[1]) / self._contrast
@@ -62,25 +64,28 @@ class Measurement:
 
     @property
     def errors(self) -> Floats:
-        """With one imagined shot of each outcome, so that a few equal shots claim no certainty."""
+        """Standard errors. One shot of each outcome is added, so that no error is ever 0."""
         total = self.counts.sum(-1)
         share = (self.counts[..., 0] + 1) / (total + 2)
         return 2 * np.sqrt(share * (1 - share) / (total + 1)) / self._contrast
 
     @property
     def kept(self) -> Floats:
-        return self.counts.sum((1, 2)) / self.shots.sum(1)
+        """The share of each circuit's shots that passed post-selection: 1 if it got none."""
+        taken = self.shots.sum(1)
+        return np.where(taken, self.counts.sum((1, 2)) / taken.clip(1), 1)
 
 
 def measure(
     backend: Backend,
-    subject: SentenceCircuits,
+    circuits: SentenceCircuits,
     shots: Counts,
     mitigate: bool,
     rng: np.random.Generator,
     progress: Progress,
 ) -> Measurement:
-    requests = subject.requests(shots)
+    """Run one round on a backend. `shots` has a number for each circuit and basis."""
+    requests = circuits.requests(shots)
     counts, taken = np.zeros((*shots.shape, 2), dtype=np.int64), np.zeros_like(shots)
     counts[shots > 0], taken[shots > 0] = backend.run(requests, rng, progress)
     return Measurement(counts, taken, backend.readout_error if mitigate else (0.0, 0.0))

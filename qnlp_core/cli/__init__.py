@@ -13,6 +13,7 @@ import typer
 from qnlp_core.cli import (
     audit,
     batch,
+    circuits,
     dashboard,
     explain,
     jobs,
@@ -41,12 +42,12 @@ for command in (
     batch.predict,
     batch.evaluate,
     train.train,
-    explain.circuits,
+    circuits.circuits,
     audit.verify,
     audit.export_model,
 ):
     # A text may begin with a dash: "-4.5% was the margin."
-    takes_text = command in (phrase.phrase, explain.explain, explain.circuits)
+    takes_text = command in (phrase.phrase, explain.explain, circuits.circuits)
     app.command(context_settings={"ignore_unknown_options": takes_text})(command)
 app.add_typer(log.log, name="log")
 app.add_typer(jobs.jobs, name="jobs")

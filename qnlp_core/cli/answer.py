@@ -73,7 +73,12 @@ def _circuits(record: "Explanation") -> Iterator[str]:
         words = _one_line(chunk.text)
         yield f"{chunk.attribution:+8.2f}  ({vector})  {chunk.type:<6} {words}{kept}"
     if shots := record.measurement:
-        yield f"Measured on {record.backend}; {shots.hqc:,.1f} HQC at the prices of {shots.device}."
+        yield f"Measured on {record.backend}; {shots.hqc:,.2f} HQC at the prices of {shots.device}."
+        if shots.jobs:
+            billed = "" if shots.billed is None else f" Nexus billed {shots.billed:,.2f} HQC."
+            yield f"Paid for as job {', '.join(shots.jobs)}.{billed}"
+        if shots.settling:
+            yield shots.settling
 
 
 def show_answer(record: "Explanation") -> None:

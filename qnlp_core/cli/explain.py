@@ -1,4 +1,4 @@
-"""`qnlp explain` and `qnlp circuits`."""
+"""`qnlp explain`."""
 
 import sys
 from pathlib import Path
@@ -8,12 +8,17 @@ import typer
 from typer import Argument, Option
 
 from qnlp_core.backends.options import EXACT, FREE, NEXUS, Sampling, Spending
+from qnlp_core.backends.spending import NotAgreed
 from qnlp_core.cli.answer import show_answer
 from qnlp_core.cli.reading import read_passages, read_text
-from qnlp_core.cli.terminal import AsJson, Model, Text, progress_bar, show, tell
+from qnlp_core.cli.terminal import AsJson, Model, progress_bar, show, tell
 from qnlp_core.errors import OptionError
 
 Shots = Annotated[int, Option(help="Shots for each chunk in each of the three bases.")]
+MaxHqc = Annotated[
+    float | None, Option(help="The most that a paid run may cost, over all its jobs.")
+]
+Yes = Annotated[bool, Option("--yes", help="Agree to any cost within --max-hqc.")]
 Timeout = Annotated[float, Option(min=0, help="Seconds to wait for a Nexus job.")]
 
 
@@ -23,10 +28,10 @@ def spending_for(
     def confirm(cost: float, programs: int) -> bool:
         tell(f"This job has {programs} program(s) and costs {cost:,.2f} HQC.")
         if not yes and not sys.stdin.isatty():
-            raise OptionError("Not submitted: there is no terminal to confirm on. Add --yes.")
+            raise NotAgreed("Not submitted: there is no terminal to confirm on. Add --yes.")
         return yes or typer.confirm("Submit it?", err=True)
 
-    return Spending(max_hqc, confirm, timeout, note)
+    return Spending(max_hqc, confirm, timeout, note, notify=tell)
 
 
 def run_explain(
@@ -35,14 +40,14 @@ def run_explain(
     """`note` is what a saved job needs to run again: text or file, model, and the options."""
     import qnlp_core
 
-    about = note.get("about")
     records: list[Any] = []
-    passages = read_passages(Path(note["file"]), about) if note.get("file") else []
-    lens, text = qnlp_core.load(note["model"]), [p.text for p in passages] or note["text"]
+    unread = note.get("file") and "sentences" not in note
+    passages = read_passages(Path(note["file"]), note.get("about")) if unread else []
+    if passages:  # a saved job holds them, because the file may change before it is collected
+        note = note | {"sentences": [passage.text for passage in passages]}
+    lens = qnlp_core.load(note["model"])
     with progress_bar() as bar:
-        for record in lens.explain_each(
-            text, note["target"], spending, bar, about=about, **note["sampling"]
-        ):
+        for record in lens.explain_again(note, spending, bar):
             if passages and not as_json:
                 _, page, start, end, *_ = passages[len(records)]
                 show(f"Page {page}, characters {start} to {end}:")
@@ -80,8 +85,8 @@ def explain(
         float | None,
         Option(help="Stop taking shots once the verdict has this confidence, such as 0.99."),
     ] = None,
-    max_hqc: Annotated[float | None, Option(help="The most that a paid run may cost.")] = None,
-    yes: Annotated[bool, Option("--yes", help="Agree to any cost within --max-hqc.")] = False,
+    max_hqc: MaxHqc = None,
+    yes: Yes = False,
     timeout: Timeout = 3600,
     as_json: AsJson = False,
     report: Annotated[Path | None, Option(help="Also write an HTML report here.")] = None,
@@ -101,35 +106,3 @@ def explain(
         "sampling": vars(sampling),
     }
     run_explain(note, spending_for(max_hqc, yes, timeout, note), as_json, report)
-
-
-def circuits(
-    text: Text,
-    model: Model = "default",
-    device: Annotated[str, Option(help="H2-1, H2-2 or H1-1.")] = "H2-1",
-    kind: Annotated[str, Option("--format", help="qasm, qir or json.")] = "qasm",
-    shots: Shots = 1000,
-    output: Annotated[
-        Path | None, Option(help="A folder for the programs and their index.")
-    ] = None,
-) -> None:
-    """Compile and pack a text's circuits for a device, and say what they cost."""
-    Sampling(NEXUS[0], shots)  # refuses more shots than a device takes
-    text = read_text(text, model)
-
-    import qnlp_core
-    from qnlp_core.backends.export import export_programs
-    from qnlp_core.files.atomic import write_text
-
-    lens = qnlp_core.load(model)
-    readings = [reading.chunked for reading in lens.read_all(lens.sentences(text))]
-    parts = [(r.subject, r.texts) for r in readings]
-    exported = export_programs(parts, shots, device, kind)
-    for line in exported.summary():
-        tell(line)
-    if output is None:
-        print(exported.joined())
-        return
-    for name, content in exported.files().items():
-        write_text(output / name, content)
-    tell(f"Wrote {len(exported.programs)} program(s) and index.json to {output}.")

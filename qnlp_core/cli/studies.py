@@ -79,14 +79,20 @@ def faithfulness(
 
 @reproduce.command()
 def hardware(
-    file: File, model: Model = "default", split: Split = "test", output: Output = None
+    file: File,
+    model: Model = "default",
+    split: Split = "test",
+    output: Output = None,
+    prices_only: Annotated[bool, Option("--prices-only", help="Skip the slower tables.")] = False,
 ) -> None:
     """Cost beside paper-transformer, adaptive shots, coverage of intervals, and noise."""
-    from qnlp_core.studies.hardware import hardware_tables
+    from qnlp_core.studies.hardware import error_tables, price_tables
 
     ours, papers = (_readings(name, file, split) for name in (model, "paper-transformer"))
     with progress_bar() as progress:
-        tables = hardware_tables(ours, papers, progress)
+        tables = price_tables(ours, papers, progress)
+        if not prices_only:
+            tables |= error_tables(ours, progress)
     emit(tables, output)
 
 

@@ -16,7 +16,7 @@ from qnlp_core.explain.reading import Reading, TextReading
 from qnlp_core.explain.reason import reason
 from qnlp_core.explain.record import Explanation, ShotRecord
 from qnlp_core.explain.responses import Case, respond
-from qnlp_core.explain.sampling import cost, measured, run_shots
+from qnlp_core.explain.sampling import measured, run_shots, shot_record
 from qnlp_core.explain.uncertainty import Uncertainty, uncertainty
 from qnlp_core.language.reader import READER_VERSION
 from qnlp_core.progress import Progress, quiet
@@ -83,6 +83,8 @@ def shot_doubts(shots: ShotRecord, spread: Uncertainty) -> list[str]:
         doubts.append(f"Shot noise could flip this verdict (a {spread.flip_chance:.0%} chance).")
     if ((np.sum(shots.counts, -1) == 0) & (np.array(shots.shots) > 0)).any():
         doubts.append("Post-selection left some chunk with no shot at all. Take more shots.")
+    if shots.missing:
+        doubts.append(f"The device did not take {shots.missing:,} of the shots that were ordered.")
     return doubts
 
 
@@ -148,14 +150,5 @@ def explain_on(
     if sampling.backend == EXACT:
         return explanation
     run = run_shots(exact.chunked, sampling, backend or sampling.open(), progress)
-    shots = ShotRecord(
-        seed=sampling.seed,
-        noise=sampling.noise,
-        adaptive=sampling.adaptive,
-        device=sampling.device,
-        hqc=cost(exact.chunked, run.rounds, sampling.device),
-        readout_error=run.measurement.readout_error,
-        shots=run.measurement.shots.tolist(),
-        counts=run.measurement.counts.tolist(),
-    )
+    shots = shot_record(exact.chunked, sampling, run)
     return build_explanation(exact, target, sampling.backend, shots)

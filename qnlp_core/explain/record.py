@@ -125,6 +125,18 @@ class ShotRecord(Frozen):
     ]
     shots: list[tuple[Count, Count, Count]]
     counts: list[tuple[tuple[Count, Count], tuple[Count, Count], tuple[Count, Count]]]
+    settled: bool | None = None  # whether an adaptive run reached its confidence
+    jobs: list[str] = []  # the keys of the jobs that were paid for
+    billed: float | None = None  # what Nexus reports to have charged for them, in HQC
+    missing: Count = 0  # the shots that those jobs were to take, and did not
+
+    @property
+    def settling(self) -> str:
+        """Whether an adaptive run settled, in a sentence. Empty for any other run."""
+        if self.settled is None or self.adaptive is None:
+            return ""
+        outcome = "settled" if self.settled else "stopped before it had settled"
+        return f"The run {outcome} the verdict with {100 * self.adaptive:g}% confidence."
 
 
 class Envelope(Frozen):
@@ -174,7 +186,10 @@ class Explanation(Envelope):
 
     def to_json(self) -> str:
         """The record on one line, in the format in which it was made."""
-        newer: Any = dict.fromkeys(NEW_IN_FORMAT_2, True) | {"chunks": {"__all__": {"role"}}}
+        newer: Any = dict.fromkeys(NEW_IN_FORMAT_2, True) | {
+            "chunks": {"__all__": {"role"}},
+            "measurement": {"settled", "jobs", "billed", "missing"},
+        }
         return self.model_dump_json(exclude=newer if self.format == 1 else None)
 
     @property

@@ -1,4 +1,8 @@
-"""Measuring a sentence's chunks on a backend: with fixed shots, or until it is settled."""
+"""Measuring a sentence's chunks on a backend: with fixed shots, or until the verdict is settled.
+
+The modules that compile and price circuits import pytket, which is slow, so they are imported
+only when they are needed.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -6,72 +10,95 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from qnlp_core.backends.backend import Backend, Counts
+from qnlp_core.backends.devices import device
+from qnlp_core.backends.jobs import Job
 from qnlp_core.backends.options import Sampling
+from qnlp_core.backends.spending import NotAgreed
 from qnlp_core.backends.tomography import Measurement, measure
-from qnlp_core.circuits.gates import Floats
 from qnlp_core.explain.reading import Reading
+from qnlp_core.explain.record import ShotRecord
 from qnlp_core.explain.uncertainty import Draws
 from qnlp_core.progress import Progress, quiet
-
-PILOT = 40  # kept shots for each chunk and basis in the first round
-GROWTH = 2.5  # of the whole spend, from round to round
-_NUDGE = 1e-4
 
 
 @dataclass(frozen=True)
 class Run:
     measurement: Measurement
     rounds: list[Counts]  # the shots asked for in each
-    settled: bool  # whether an adaptive run reached its confidence
+    settled: bool | None  # whether an adaptive run reached its confidence; None for fixed shots
+    jobs: tuple[Job, ...]  # that were paid for
 
 
 def cost(exact: Reading, rounds: Sequence[Counts], device_name: str) -> float:
-    """In HQC, with each round packed afresh. Only this needs pytket, so only this imports it."""
-    from qnlp_core.backends.devices import device
+    """The price in HQC of rounds of shots, each of which is a job of its own."""
     from qnlp_core.backends.packing import price
 
     return price([exact.subject.requests(shots) for shots in rounds], device(device_name))
 
 
 def measured(exact: Reading, measurement: Measurement) -> Reading:
+    """The same reading with measured vectors in place of the exact ones."""
     return replace(exact, bloch=measurement.bloch, kept=measurement.kept)
-
-
-def _sensitivity(reading: Reading) -> Floats:
-    """How fast the verdict's lead over the runner-up moves with each component."""
-    nudges = _NUDGE * np.eye(reading.bloch.size).reshape(-1, *reading.bloch.shape)
-    change = reading.scores_with(reading.bloch + nudges) - reading.scores
-    rival = next(c for c in np.argsort(-reading.scores) if c != reading.label)
-    return np.abs(change[:, reading.label] - change[:, rival]).reshape(-1, 3) / _NUDGE
-
-
-def _next_round(reading: Reading, so_far: Measurement, most: int) -> Counts:
-    """Neyman's allocation: shots in proportion to influence, over the root of their price."""
-    price = np.array([[len(chunk.words)] for chunk in reading.sentence.chunks])
-    need = (_sensitivity(reading) + 1e-9) * so_far.errors * np.sqrt(so_far.shots / price)
-    budget = GROWTH * (so_far.shots * price).sum()
-    wanted = np.ceil(need * budget / (need * price).sum()).clip(max=most)
-    return (wanted - so_far.shots).clip(0).astype(np.int64)
 
 
 def run_shots(
     exact: Reading, sampling: Sampling, backend: Backend, progress: Progress = quiet
 ) -> Run:
-    """Adaptive rounds see only what was measured, and the share that post-selection keeps."""
-    rng = np.random.default_rng(sampling.seed)
-    shots = np.full(exact.bloch.shape, sampling.shots)
-    if sampling.adaptive:
-        shots = exact.subject.shots_for(PILOT**-0.5).clip(max=sampling.shots)
-    rounds, total = [], None
-    while shots.any():
-        result = measure(backend, exact.subject, shots, sampling.mitigate, rng, progress)
+    """Take the shots that `sampling` asks for.
+
+    An adaptive run keeps what it has, and ends unsettled, if it reaches the limit on shots, if its
+    next job is not agreed to, or if a job comes back with shots missing.
+    """
+    rng, earlier = np.random.default_rng(sampling.seed), len(backend.jobs)
+    rounds: list[Counts] = []
+
+    def take(shots: Counts) -> Measurement:
+        found = measure(backend, exact.subject, shots, sampling.mitigate, rng, progress)
         rounds.append(shots)
-        total = result if total is None else total + result
-        if not sampling.adaptive:
-            break
+        return found
+
+    if not sampling.adaptive:
+        total = take(np.full(exact.bloch.shape, sampling.shots))
+        return Run(total, rounds, None, backend.jobs[earlier:])
+
+    from qnlp_core.explain.adaptive import Rounds
+
+    planner = Rounds(exact, sampling.shots, sampling.adaptive)
+    total = take(planner.first())
+    while True:
         reading = measured(exact, total)
-        if Draws(reading, total.errors).flip_chance() <= 1 - sampling.adaptive:
-            return Run(total, rounds, settled=True)
-        shots = _next_round(reading, total, sampling.shots)
-    assert total is not None
-    return Run(total, rounds, settled=False)
+        flip_chance = Draws(reading, total.errors).flip_chance()
+        settled = flip_chance <= 1 - sampling.adaptive
+        if settled or any(job.missing for job in backend.jobs[earlier:]):
+            break
+        if not (shots := planner.after(reading, total, flip_chance)).any():
+            break
+        try:
+            total += take(shots)
+        except NotAgreed as refusal:
+            backend.notify(f"The verdict needs another round of shots. {refusal}")
+            break
+    return Run(total, rounds, settled, backend.jobs[earlier:])
+
+
+def shot_record(exact: Reading, sampling: Sampling, run: Run) -> ShotRecord:
+    """A run, as a record stores it."""
+    bills = [job.billed for job in run.jobs if job.billed is not None]
+    return ShotRecord(
+        seed=sampling.seed,
+        noise=sampling.noise,
+        adaptive=sampling.adaptive,
+        device=sampling.device,
+        hqc=(
+            round(sum(job.hqc for job in run.jobs), 2)
+            if run.jobs
+            else cost(exact, run.rounds, sampling.device)
+        ),
+        readout_error=run.measurement.readout_error,
+        shots=run.measurement.shots.tolist(),
+        counts=run.measurement.counts.tolist(),
+        settled=run.settled,
+        jobs=[job.key for job in run.jobs],
+        billed=sum(bills) if 0 < len(bills) == len(run.jobs) else None,
+        missing=sum(job.missing for job in run.jobs),
+    )

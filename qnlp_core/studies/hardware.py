@@ -6,7 +6,8 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from qnlp_core.backends.options import DEVICES, SHOTS, Sampling
+from qnlp_core.backends.devices import DEVICES
+from qnlp_core.backends.options import SHOTS, Sampling
 from qnlp_core.backends.tomography import Measurement
 from qnlp_core.explain.reading import Reading
 from qnlp_core.explain.sampling import cost, measured
@@ -21,21 +22,24 @@ _NOISY_SENTENCES, _NOISY_SHOTS, _SEEDS = 100, 500, 5
 
 
 def cost_at_error(reading: Reading) -> float:
+    """The HQC that hold every component's standard error to `ERROR`, whatever its value."""
     return cost(reading, [reading.subject.shots_for(ERROR)], DEVICES[0])
 
 
 def _adaptive(readings: Sequence[Reading]) -> dict[str, float]:
     """Each sentence may take as many shots as the fixed plan gives it, and no more."""
-    costs, wrong, settled = [], [], []
+    costs, wrong, settled, rounds = [], [], [], []
     for seed, reading in enumerate(readings):
         most = int(reading.subject.shots_for(ERROR).max())
         run = run_on(reading, Sampling(SHOTS, most, seed, adaptive=CONFIDENCE))
         costs.append(cost(reading, run.rounds, DEVICES[0]))
         wrong.append(measured(reading, run.measurement).label != reading.label)
-        settled.append(run.settled)
+        settled.append(bool(run.settled))
+        rounds.append(len(run.rounds))
     return {
         "median HQC": float(np.median(costs)),
         "mean HQC": float(np.mean(costs)),
+        "mean rounds": float(np.mean(rounds)),
         "settled": float(np.mean(settled)),
         "wrong when settled": float(np.mean(np.array(wrong)[settled])),
         "wrong in all": float(np.mean(wrong)),
@@ -63,7 +67,7 @@ def coverage(readings: Sequence[Reading], shots: int, seeds: int) -> dict[str, f
 
 
 def _noisy(readings: Sequence[Reading], noise: float, progress: Progress) -> dict[str, float]:
-    """Shrinkage is the slope of the measured vectors on the exact ones: 1 means no bias."""
+    """A slope is that of the measured vectors on the exact ones, and is 1 if there is no bias."""
     found: list[Measurement] = []
     for seed, reading in enumerate(readings):
         progress(f"Emulating at {noise:g}x the noise", seed, len(readings))
@@ -84,10 +88,10 @@ def _noisy(readings: Sequence[Reading], noise: float, progress: Progress) -> dic
     return row
 
 
-def hardware_tables(
+def price_tables(
     ours: Sequence[Reading], papers: Sequence[Reading], progress: Progress = quiet
 ) -> Tables:
-    """Two models' readings of the same sentences."""
+    """What a sentence costs, from our model's and the paper's readings of the same sentences."""
     costs: list[dict[str, object]] = []
     for readings in (ours, papers):
         progress("Pricing", len(costs), 2)
@@ -100,10 +104,16 @@ def hardware_tables(
                 "median share of shots kept": np.median(kept),
             }
         )
-    some = [ours[at] for at in np.random.default_rng(0).permutation(len(ours))[:_NOISY_SENTENCES]]
     return {
         f"Cost of a sentence at a standard error of {ERROR}": pd.DataFrame(costs),
         f"Adaptive shots at a confidence of {CONFIDENCE}": pd.DataFrame([_adaptive(ours)]),
+    }
+
+
+def error_tables(ours: Sequence[Reading], progress: Progress = quiet) -> Tables:
+    """How well the error bars hold, and what noise does, on a sample of the sentences."""
+    some = [ours[at] for at in np.random.default_rng(0).permutation(len(ours))[:_NOISY_SENTENCES]]
+    return {
         "Coverage of the 95% intervals": pd.DataFrame(
             {"shots": shots, **coverage(some, shots, _SEEDS)} for shots in (200, 2000)
         ),

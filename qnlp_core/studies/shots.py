@@ -1,38 +1,72 @@
-"""One sentence with shots: what it costs, and how its verdict settles."""
+"""One sentence with shots: what it costs, how its verdict settles, and how far a paid run is."""
+
+from contextlib import suppress
 
 import numpy as np
 import pandas as pd
 
-from qnlp_core.backends.devices import device
-from qnlp_core.backends.options import DEVICES, SHOTS, Sampling
-from qnlp_core.backends.packing import plan, resources
+from qnlp_core.audit.store import find_bundle, released_models
+from qnlp_core.backends.devices import DEVICES, device, title
+from qnlp_core.backends.jobs import Job
+from qnlp_core.backends.nexus import SavedJobs
+from qnlp_core.backends.options import SHOTS, Sampling
+from qnlp_core.backends.orders import NoShots, Order
+from qnlp_core.backends.packing import compile_requests, pack, resources, total_hqc
+from qnlp_core.backends.spending import NotAgreed, Spending
+from qnlp_core.backends.tomography import AXES
+from qnlp_core.errors import BackendError
 from qnlp_core.explain.reading import Reading
 from qnlp_core.explain.record import Explanation
-from qnlp_core.explain.sampling import Run, cost, measured, run_shots
-from qnlp_core.explain.uncertainty import Draws
+from qnlp_core.explain.sampling import Run, measured, run_shots
+from qnlp_core.explain.uncertainty import Z95, Draws
 
 
 def run_on(reading: Reading, sampling: Sampling) -> Run:
     return run_shots(reading, sampling, sampling.open())
 
 
-def fixed_cost(reading: Reading, sampling: Sampling) -> float:
-    return cost(reading, [np.full(reading.bloch.shape, sampling.shots)], sampling.device)
+def standing(reading: Reading, sampling: Sampling) -> tuple[list[Job], Order | None]:
+    """How far a run on Nexus has come, by the saved jobs alone.
+
+    Returns:
+        The job that was bought for each round so far, and what could be bought now, if anything:
+        the next round's job, or a failed job again.
+    """
+    saved = SavedJobs(sampling.backend, Spending())
+    with suppress(NotAgreed, NoShots):
+        run_shots(reading, sampling, saved)
+    order, last = saved.order, saved.job
+    earlier = [job for job in saved.jobs if job != last]
+    if last is None:
+        return earlier, order
+    return [*earlier, last], order.after(last) if last.can_be_resent else None
+
+
+def job_model(job: Job, offered: str | None = None) -> str:
+    """The folder of the model that made a job, which may since have been retrained or replaced."""
+    if "text" not in job.note:
+        raise BackendError("This job was sent from Python. Repeat that call to collect it.")
+    name = job.note["model"]
+    # A job of 0.1.0 has only its model's name.
+    sha256 = job.note.get("sha256") or released_models()["0.1.0"].get(name)
+    return str(find_bundle(sha256, offered).folder) if sha256 else offered or name
 
 
 def device_costs(reading: Reading, shots: int) -> pd.DataFrame:
+    """A row for each device, with the size and price of the sentence's programs there."""
+    natives = compile_requests(reading.subject.requests(np.full(reading.bloch.shape, shots)))
     rows = []
     for target in map(device, DEVICES):
-        programs = plan(reading.subject.requests(np.full(reading.bloch.shape, shots)), target)
-        found = pd.DataFrame(resources(programs, target))
+        programs = pack(natives, [shots] * len(natives), target)
+        found = pd.DataFrame(resources(each, each.circuit_for(target)) for each in programs)
         rows.append(
             {
-                "device": target.name,
+                "device": title(target.name),
                 "programs": len(found),
                 "qubits": found["qubits"].max(),
                 "depth": found["depth"].max(),
                 "two-qubit gates": found["two_qubit_gates"].sum(),
-                "HQC": f"{found['hqc'].sum():,.1f}",
+                "HQC": f"{total_hqc(programs):,.2f}",
                 "two-qubit error": f"{target.two_qubit_error:.3%}",
             }
         )
@@ -50,18 +84,21 @@ def settling(reading: Reading) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["shots", "probability", "low", "high"])
 
 
-def measured_chunks(record: Explanation) -> pd.DataFrame:
-    assert record.uncertainty is not None and record.measurement is not None
-    parts = zip(
-        record.chunks, record.uncertainty.attributions, record.measurement.shots, strict=True
-    )
-    rows = [
-        (
-            chunk.text,
-            f"{chunk.attribution:+.2f} ± {(high - low) / 2:.2f}",
-            sum(shots),
-            f"{chunk.kept:.1%}",
-        )
-        for chunk, (low, high), shots in parts
-    ]
-    return pd.DataFrame(rows, columns=["chunk", "share (95%)", "shots", "kept"])
+def measured_chunks(record: Explanation, exact: Reading) -> pd.DataFrame:
+    """Two rows for each chunk: as measured, with 95% errors, and as simulated exactly."""
+    assert record.uncertainty and record.measurement and record.bloch_errors
+    attributions, rows = exact.shares.values[:, exact.target(record.score.target)], []
+    for at, chunk in enumerate(record.chunks):
+        (low, high), shots = record.uncertainty.attributions[at], record.measurement.shots[at]
+        components = [
+            f"{value:+z.2f} ± {Z95 * error:.2f}" if taken else "not measured"
+            for value, error, taken in zip(chunk.bloch, record.bloch_errors[at], shots, strict=True)
+        ]
+        attribution = f"{chunk.attribution:+z.2f} ± {(high - low) / 2:.2f}"
+        taken = f"{sum(shots):,}" + (f" ({chunk.kept:.1%} kept)" if chunk.kept < 1 else "")
+        numbers = (f"{value:+z.2f}" for value in (*exact.bloch[at], attributions[at]))
+        rows += [
+            (chunk.text, "measured", *components, attribution, taken),
+            ("", "exact", *numbers, ""),
+        ]
+    return pd.DataFrame(rows, columns=["chunk", "from", *AXES, "attribution", "shots"])

@@ -1,12 +1,24 @@
+import sys
+from copy import copy
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
+from qnlp_core.backends.options import Sampling
 from qnlp_core.backends.tomography import Measurement
+from qnlp_core.explain.adaptive import Rounds
+from qnlp_core.explain.reading import Reading
+from qnlp_core.explain.uncertainty import Draws
+from qnlp_core.models.additive_head import AdditiveHead
 from qnlp_core.studies.hardware import cost_at_error, coverage
+from qnlp_core.studies.shots import run_on
 from tests.samples import EXAMPLE, TEXTS
 
 
-@pytest.mark.parametrize("backend", ["shots", "H2-1LE", "H2-2-noisy"])
+@pytest.mark.parametrize(
+    "backend", ["shots", "H2-1LE", "H2-2-noisy", "Helios-1LE", "Helios-1-noisy"]
+)
 @pytest.mark.parametrize("name", ["default", "paper-mean"])
 def test_measured_vectors_lie_within_their_errors_of_the_exact_ones(lenses, name, backend):
     exact = lenses[name].read("Net loss narrowed")
@@ -17,7 +29,7 @@ def test_measured_vectors_lie_within_their_errors_of_the_exact_ones(lenses, name
     assert [chunk.kept for chunk in record.chunks] == pytest.approx(exact.kept, abs=0.02)
 
 
-@pytest.mark.parametrize("backend", ["shots", "H2-1LE", "H2-1-noisy"])
+@pytest.mark.parametrize("backend", ["shots", "H2-1LE", "H2-1-noisy", "Helios-1-noisy"])
 def test_the_seed_decides_the_counts(lens, backend):
     first, again, other = (
         lens.explain(EXAMPLE, backend=backend, shots=100, seed=seed) for seed in (1, 1, 2)
@@ -32,18 +44,22 @@ def test_readout_correction_by_hand():
     assert Measurement(counts, counts.sum(-1), (0.1, 0.2)).bloch[0] == pytest.approx([0, 0, 0.6])
 
 
-def test_mitigation_brings_a_noisy_vector_closer(lens):
+@pytest.mark.parametrize("backend", ["H2-1-noisy", "Helios-1-noisy"])
+def test_noise_shortens_a_vector_and_mitigation_restores_it(lens, backend):
     exact = lens.read("Bankruptcy").bloch[0]
     raw, mitigated = (
-        np.linalg.norm(
-            lens.explain("Bankruptcy", backend="H2-1-noisy", noise=100, shots=3000, mitigate=on)
-            .chunks[0]
-            .bloch
-            - exact
-        )
+        exact @ lens.measure("Bankruptcy", "Bankruptcy", **settings).bloch[0]
         for on in (False, True)
+        for settings in [{"backend": backend, "noise": 100, "shots": 5000, "mitigate": on}]
     )
-    assert raw > 0.15 > 0.07 > mitigated
+    assert raw < 0.96 < mitigated
+
+
+def test_without_pecos_the_h_series_emulators_say_what_to_use(qnlp, monkeypatch):
+    monkeypatch.setitem(sys.modules, "pytket_pecos", None)
+    done = qnlp("explain", "Sales fell.", "--backend", "H2-1LE")
+    assert done.returncode == 2
+    assert "needs PECOS" in done.stderr and "Helios-1LE" in done.stderr
 
 
 def test_intervals_cover_the_exact_value_about_95_times_in_100(lens):
@@ -63,6 +79,31 @@ def test_adaptive_shots_halve_the_cost_and_keep_the_verdict(lens):
     ratios = []
     for reading in lens.read_all(TEXTS[:15]):
         record = lens.explain(reading.sentence.text, backend="shots", shots=400, adaptive=0.99)
-        assert record.label == lens.classes[reading.label] or record.needs_review
+        assert record.label == lens.classes[reading.label] or not record.measurement.settled
+        assert np.max(record.measurement.shots) <= 400
         ratios.append(record.measurement.hqc / cost_at_error(reading))
     assert np.median(ratios) < 0.5
+
+
+def test_adaptive_rounds_never_look_at_the_exact_vectors(lens):
+    reading = lens.read(EXAMPLE)
+    blind = replace(reading, bloch=np.zeros_like(reading.bloch))
+    assert (Rounds(reading, 400, 0.99).first() == Rounds(blind, 400, 0.99).first()).all()
+
+
+def test_a_direction_that_the_head_does_not_read_gets_no_shots(lens):
+    model = copy(lens.model)
+    model.head = AdditiveHead(lens.classes).double().eval().requires_grad_(False)
+    run = run_on(
+        Reading.exact(model, lens.read(EXAMPLE).sentence), Sampling("shots", adaptive=0.99)
+    )
+    assert run.measurement.shots.any(0).tolist() == [False, False, True]
+
+
+@pytest.mark.parametrize("name", ["default", "paper-mean"])
+@pytest.mark.parametrize("most", [1, 7, 1000])
+def test_a_verdict_that_never_settles_ends_within_the_limit(lenses, monkeypatch, name, most):
+    monkeypatch.setattr(Draws, "flip_chance", lambda draws: 0.4)
+    run = run_on(lenses[name].read(EXAMPLE), Sampling("shots", most, adaptive=0.99))
+    assert run.settled is False
+    assert run.measurement.shots.max() <= most and len(run.rounds) <= 6

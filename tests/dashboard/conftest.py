@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 
 from benchmarks.browser import chromium, chromium_path, free_port, served
 from qnlp_core.audit.log import AuditLog
+from tests.backends.nexus_mock import running
 
 PATIENCE = 120_000  # milliseconds; a test waits for a condition, so only a failure takes this long
 expect.set_options(timeout=PATIENCE)
@@ -28,8 +29,16 @@ def server_home(tmp_path_factory):
 
 
 @pytest.fixture(scope="package")
-def address(browser, server_home):
-    with served(port := free_port(), QNLP_DATA_DIR=str(server_home)):
+def nexus_mock():
+    """The only Nexus that the shared server can reach."""
+    with running() as mock:
+        yield mock
+
+
+@pytest.fixture(scope="package")
+def address(browser, server_home, nexus_mock):
+    environment = nexus_mock.environment(server_home / "tokens")
+    with served(port := free_port(), QNLP_DATA_DIR=str(server_home), **environment):
         yield f"http://127.0.0.1:{port}"
 
 
