@@ -1,9 +1,10 @@
 """A visitor's files, and the choices that say how a table is read."""
 
+from collections.abc import Callable
 from dataclasses import asdict
 from itertools import islice
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, NoReturn, TypeVar
 
 import pandas as pd
 import streamlit as st
@@ -15,6 +16,7 @@ from qnlp_core.files.table import Table
 from qnlp_dashboard import state
 from qnlp_dashboard.text import literal
 
+Result = TypeVar("Result")
 _PREVIEW_ROWS = 5
 _HEADER_ROWS = 30
 _LABELS = {
@@ -81,20 +83,35 @@ def _layout_boxes(upload: Upload, given: Layout, found: Table | FileError) -> No
         st.selectbox(_LABELS[option], choices, None, placeholder="Choose", width=160, **bound)
 
 
+def _ask(upload: Upload, given: Layout, error: FileError) -> NoReturn:
+    if isinstance(error, AmbiguousFileError):
+        st.info(literal(error.question))
+        preview = pd.DataFrame(error.preview).fillna("").rename(columns=str)
+        st.dataframe(preview, hide_index=True, column_config=dict.fromkeys(preview, " "))
+    else:
+        st.error(literal(error))
+    with st.container(horizontal=True):
+        _layout_boxes(upload, given, error)
+    st.stop()
+
+
+def with_encoding(upload: Upload, read: Callable[[str | None], Result]) -> Result:
+    """Call `read` with the encoding that the visitor chose. In doubt, the page asks and stops."""
+    given = Layout(encoding=state.get(f"encoding.{upload.key}"))
+    try:
+        return read(given.encoding)
+    except FileError as error:
+        if not (given.encoding or isinstance(error, AmbiguousFileError)):
+            raise
+        _ask(upload, given, error)
+
+
 def chosen_table(name: str, upload: Upload) -> tuple[Table, object]:
     """The upload as a table, and a key for that reading. In doubt, the page asks and stops."""
     layout = Layout(**{option: state.get(f"{option}.{upload.key}") for option in _LABELS})
     found = state.remembered(f"table.{name}", (upload.key, layout), lambda: _opened(upload, layout))
     if not isinstance(found, Table):
-        if isinstance(found, AmbiguousFileError):
-            st.info(literal(found.question))
-            preview = pd.DataFrame(found.preview).fillna("").rename(columns=str)
-            st.dataframe(preview, hide_index=True, column_config=dict.fromkeys(preview, " "))
-        else:
-            st.error(literal(found))
-        with st.container(horizontal=True):
-            _layout_boxes(upload, layout, found)
-        st.stop()
+        _ask(upload, layout, found)
     obvious = found.obvious_text_column()
     default = None if obvious is None else found.columns[obvious]
     bound = state.bound(f"column.{upload.key}", default, found.columns)

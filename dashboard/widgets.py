@@ -23,7 +23,7 @@ from qnlp_dashboard.stage import figure_html, stage
 from qnlp_dashboard.text import figure, literal
 
 _UNSCROLLED = 20  # rows
-_WRAPPING_HEIGHT = 84  # pixels; in a lower row Streamlit cuts text off
+WRAPPING_HEIGHT = 84  # pixels; in a lower row Streamlit cuts text off
 _NUMBER = " # "  # no file's column has spaces round its name
 
 
@@ -113,23 +113,34 @@ def _first_click(key: str, show: Callable[[str], Sequence[Any]]) -> Any:
 
 
 def clickable_table(
-    frame: pd.DataFrame, key: str, caption: str = "", wrap: bool = False, opens: str = "in Explain"
+    frame: pd.DataFrame,
+    key: str,
+    caption: str = "",
+    wrap: bool = False,
+    opens: str = "in Explain",
+    on_heading: Callable[[str], None] | None = None,
 ) -> Any:
     """The index of the row that was just chosen, if any. Rows are shown as their index plus one.
 
-    Tab selects a table's first cell, so the column of numbers must choose nothing.
+    Tab selects a table's first cell, so the column of numbers must choose nothing. With
+    `on_heading`, a click on a heading calls that, in place of a sort that only the browser knows.
     """
     st.caption(f"{caption} Click a row to open it {opens}. By keyboard, → opens and Esc leaves.")
     numbered = frame.set_axis(frame.index + 1).rename_axis(_NUMBER).reset_index()
+
+    def selected(key: str) -> None:
+        if on_heading and (columns := st.session_state[key].selection.columns):
+            state.put("clicks", state.get("clicks", 0) + 1)
+            on_heading(columns[0])
 
     def show(key: str) -> Sequence[Any]:
         event = st.dataframe(
             numbered,
             key=key,
             hide_index=True,
-            on_select="rerun",
-            selection_mode="single-cell",
-            row_height=_WRAPPING_HEIGHT if wrap else None,
+            on_select=lambda: selected(key),
+            selection_mode=["single-cell", "single-column"] if on_heading else "single-cell",
+            row_height=WRAPPING_HEIGHT if wrap else None,
             column_config={"text": st.column_config.TextColumn(width=360)},
         )
         return [row for row, column in event.selection.cells if column != _NUMBER]

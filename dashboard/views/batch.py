@@ -4,14 +4,19 @@ import streamlit as st
 
 from qnlp_core.audit.log import AuditLog
 from qnlp_core.audit.summary import summary_html
-from qnlp_core.batch.screening import Filter, Screening, screen, screen_sentences
+from qnlp_core.batch.choose import ENDINGS
+from qnlp_core.batch.screening import Screening, screen, screen_document
+from qnlp_core.batch.tone import JudgedDocument, judge_document
+from qnlp_core.documents.reading import text_document
 from qnlp_core.figures.probabilities import probability_html
-from qnlp_core.language.rules import read_rules
-from qnlp_core.language.sentences import split_sentences
-from qnlp_dashboard import inputs, picker, review, review_queue, state, widgets
+from qnlp_core.files.export import MAX_SHEET_ROWS, frame_xlsx
+from qnlp_core.language.text import MAX_TEXT_CHARACTERS, check_text
+from qnlp_core.models.polarity import class_polarity
+from qnlp_dashboard import documents, picker, reader, review, review_queue, state, uploads, widgets
+from qnlp_dashboard.access import while_signed_in
+from qnlp_dashboard.batch_rows import show_rows
 from qnlp_dashboard.text import literal
 
-MAX_SHOWN = 20_000
 model = picker.classifier()
 sources = ["Upload a file", "Paste text"]
 with st.container(horizontal=True, vertical_alignment="center"):
@@ -23,26 +28,36 @@ with st.container(horizontal=True, vertical_alignment="center"):
         label_visibility="collapsed",
         **state.bound("source", sources[0]),
     )
-if chosen == sources[0]:
-    upload = inputs.uploaded_table("batch", "A CSV, TSV, Excel, JSON Lines or text file")
-    if upload is None:
-        st.stop()
-    source, key = upload
-    with widgets.progress_bar() as progress:
-        screening: Screening = state.remembered(
-            "file", (key, model.sha256), lambda: screen(source, model, progress)
-        )
-else:
+judged: JudgedDocument | None = None
+screening: Screening
+key: object
+if chosen == sources[1]:
     key = pasted = st.text_area(
         "A paragraph or press release (Ctrl+Enter to screen it)", **state.bound("pasted", "")
     )
     if not pasted:
         st.stop()
-    screening = state.remembered(
+    check_text(pasted, MAX_TEXT_CHARACTERS, "text")
+    judged = text = state.remembered(
         "pasted",
         (key, model.sha256),
-        lambda: screen_sentences(split_sentences(pasted, read_rules().boundaries), model),
+        lambda: judge_document(text_document("pasted text", pasted), model),
     )
+    screening = state.remembered("pasted rows", text, lambda: screen_document(text, placed=False))
+else:
+    label = "A table (CSV, TSV, Excel, JSON Lines) or a document (PDF, Word, HTML, text)"
+    if (upload := uploads.uploaded_file("batch", label, ENDINGS)) is None:
+        st.stop()
+    if documents.reads_as_document(upload):
+        key = judged = found = documents.judged_upload("batch", upload, model)
+        screening = state.remembered("document rows", found, lambda: screen_document(found))
+        st.caption(literal(found.document.describe()))
+    else:
+        source, key = uploads.chosen_table("batch", upload)
+        with widgets.progress_bar() as progress:
+            screening = state.remembered(
+                "file", (key, model.sha256), lambda: screen(source, model, progress)
+            )
 if state.get("screening") is not screening:
     state.put("screening", screening)
     state.put("whole", (None, None))  # a row that was open belongs to another file
@@ -55,39 +70,38 @@ screening = state.remembered(
 
 table = screening.table
 queue = review_queue.queue_of(model.sha256, screening.items, table, key)
-first, second, third, mix = st.columns([1, 1, 1, 2], vertical_alignment="center")
-first.metric("Rows", f"{len(table):,}")
-second.metric("Awaiting review", f"{len(queue.waiting):,}")
-third.metric("Could not be judged", f"{(table['error'] != '').sum():,}")
-with mix:
-    st.html(probability_html(screening.class_mix(model.classes)))
+toned = judged if class_polarity(model.classes) else None
+if toned:
+    documents.tone_metrics(toned, len(queue.waiting))
+else:
+    first, second, third, mix = st.columns([1, 1, 1, 2], vertical_alignment="center")
+    first.metric("Rows", f"{len(table):,}")
+    second.metric("Awaiting review", f"{len(queue.waiting):,}")
+    third.metric("Could not be judged", f"{(table['error'] != '').sum():,}")
+    mix.html(probability_html(screening.class_mix(model.classes)))
 
-rows_tab, queue_tab, drift_tab = st.tabs(
-    ["Rows", "Review queue", "Drift"], key="batch tab", on_change="rerun"
-)
-with rows_tab:
-    first, second, third, fourth = st.columns([2, 2, 2, 2], vertical_alignment="bottom")
-    columns = ["any column", *table.columns]
-    search = first.text_input("Search for", **state.bound("search", ""))
-    column = second.selectbox("in", columns, **state.bound("search in", columns[0], columns))
-    classes = third.multiselect(
-        "Verdict", model.classes, **state.bound("classes", [], model.classes)
-    )
-    flagged = fourth.checkbox("Flagged only", **state.bound("flagged", False))
-    disagreeing = screening.labels is not None and fourth.checkbox(
-        "Differs from the file's label", **state.bound("disagreeing", False)
-    )
-    shown = screening.rows(
-        Filter(search, None if column == columns[0] else column, classes, flagged, disagreeing)
-    )
-    more = f" The first {MAX_SHOWN:,} are shown." if len(shown) > MAX_SHOWN else ""
-    listed, how = screening.for_display(shown[:MAX_SHOWN]), f"{len(shown):,} rows.{more}"
-    if (clicked := widgets.clickable_table(listed, "rows", how)) is not None:
-        state.open_in_explain(screening.texts[clicked], int(clicked))
-if queue_tab.open:
-    with queue_tab:
+names = ["Rows", "Review queue", "Drift"]
+names = ["Read", *names, "Companies", "Compare", "Set aside"] if toned else names
+kept = state.bound("batch tab", names[0], names)
+tabs = dict(zip(names, st.tabs(names, **kept), strict=True))
+if toned:
+    done = [at for at, item in enumerate(screening.items) if item in decided]
+    panels = {
+        "Read": lambda: reader.show_document(toned, screening.items, done, picker.lens()),
+        "Companies": lambda: documents.companies(toned),
+        "Compare": lambda: documents.comparison(toned),
+        "Set aside": lambda: documents.set_aside(toned),
+    }
+    for name, show in panels.items():
+        if tabs[name].open:
+            with tabs[name]:
+                show()
+with tabs["Rows"]:
+    show_rows(screening, model.classes)
+if tabs["Review queue"].open:
+    with tabs["Review queue"]:
         review_queue.show(queue, picker.lens())
-with drift_tab:
+with tabs["Drift"]:
     if screening.drift is None:
         st.info("There is nothing to compare.")
     else:
@@ -101,6 +115,13 @@ with drift_tab:
 
 with st.container(horizontal=True):
     widgets.download_csv(screening.reviewed, "screened", "All rows with results (CSV)", "secondary")
+    st.download_button(
+        "All rows with results (XLSX)",
+        while_signed_in(lambda: frame_xlsx(screening.reviewed)),
+        "screened.xlsx",
+        on_click="ignore",
+        disabled=len(table) > MAX_SHEET_ROWS,
+    )
     widgets.download_evidence(
         "Summary report (HTML)",
         lambda: summary_html(

@@ -1,16 +1,17 @@
 """A screened file, held in memory to be searched, filtered and reviewed."""
 
-import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from pathlib import Path
+from itertools import zip_longest
+from typing import NamedTuple
 
 import pandas as pd
 
-from qnlp_core.audit.decisions import Decision, Item
+from qnlp_core.audit.decisions import Decision, Item, Place
 from qnlp_core.batch.jobs import blocks
 from qnlp_core.batch.rows import BLOCK, Columns, judge_rows, output_columns, output_rows
+from qnlp_core.batch.tone import JudgedDocument
 from qnlp_core.errors import FileError, TextError
 from qnlp_core.files.labelled import class_name
 from qnlp_core.files.table import Table
@@ -32,6 +33,18 @@ class Filter:
     disagreeing: bool = False
 
 
+class Order(NamedTuple):
+    column: str
+    descending: bool = False
+
+
+def _sort_key(cells: pd.Series) -> pd.Series:
+    """A file's own cells are all text, but a column of numbers must sort as numbers."""
+    filled = cells.where(cells != "")
+    numbers = pd.to_numeric(filled, errors="coerce")
+    return numbers if numbers.count() == filled.count() else filled.str.casefold()
+
+
 @dataclass(frozen=True)
 class Screening:
     name: str
@@ -40,11 +53,12 @@ class Screening:
     labels: pd.Series | None  # the file's own
     drift: pd.DataFrame | None
     decisions: Mapping[Item, Decision] = field(default_factory=dict)
+    places: Sequence[Place] = ()  # for the sentences of a document
 
     @cached_property
     def items(self) -> list[Item]:
         """What each row's decision holds for."""
-        return [Item(text) for text in self.texts]
+        return [Item(text, place=place) for text, place in zip_longest(self.texts, self.places)]
 
     @cached_property
     def reviewed(self) -> pd.DataFrame:
@@ -52,7 +66,7 @@ class Screening:
         found = [self.decisions.get(item, _UNDECIDED) for item in self.items]
         return self.table.join(pd.DataFrame(found, dtype=object))
 
-    def rows(self, wanted: Filter) -> pd.DataFrame:
+    def rows(self, wanted: Filter, order: Order | None = None) -> pd.DataFrame:
         frame = self.reviewed
         if wanted.classes:
             frame = frame[frame["predicted"].isin(wanted.classes)]
@@ -69,6 +83,11 @@ class Screening:
                 lambda c: c.astype(str).str.contains(wanted.search, case=False, regex=False)
             )
             frame = frame[found.any(axis=1)]
+        if order:
+            ascending = not order.descending
+            frame = frame.sort_values(
+                order.column, ascending=ascending, kind="stable", key=_sort_key
+            )
         return frame
 
     def class_mix(self, classes: Sequence[str]) -> dict[str, float]:
@@ -113,11 +132,17 @@ def screen(table: Table, model: Classifier, progress: Progress = quiet) -> Scree
     )
     if labels is not None and not labels.isin(model.classes).any():
         labels = None  # a column of topics, say, which no verdict can agree with
+    return Screening(table.path.name, frame, frame.iloc[:, column], labels, _drift(verdicts, model))
+
+
+def _drift(verdicts: Sequence[Verdict | TextError], model: Classifier) -> pd.DataFrame | None:
     trained, seen = model.card.profile, profile(verdicts, model.classes)
-    moved = drift(trained, seen) if trained and seen else None
-    return Screening(table.path.name, frame, frame.iloc[:, column], labels, moved)
+    return drift(trained, seen) if trained and seen else None
 
 
-def screen_sentences(sentences: Sequence[str], model: Classifier) -> Screening:
-    rows = "".join(f"{json.dumps({'text': sentence})}\n" for sentence in sentences)
-    return screen(Table(Path("pasted text.jsonl"), rows.encode()), model)
+def screen_document(judged: JudgedDocument, placed: bool = True) -> Screening:
+    """With `placed`, a decision holds for one place in this document, and not for its text."""
+    name, sha256, table = judged.document.name, judged.document.sha256, judged.table
+    places = [Place(sha256, each.start, name, each.page) for each in judged.sentences if placed]
+    moved = _drift(judged.verdicts, judged.model)
+    return Screening(name, table, table["text"], None, moved, places=places)

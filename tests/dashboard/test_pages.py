@@ -122,7 +122,7 @@ def test_the_queue_moves_on_with_a_fresh_button():
     app = visit("batch", source="Paste text", pasted=pasted)
 
     def save():
-        app.session_state["batch tab"] = "Review queue"
+        app.session_state["kept.batch tab"] = "Review queue"
         return next(button for button in app.run().button if "Save" in button.label)
 
     first = save()
@@ -130,9 +130,9 @@ def test_the_queue_moves_on_with_a_fresh_button():
     first.click()
     assert save().id != first.id
     assert [entry.text for entry in AuditLog().entries()] == ["Umsatz ist gesunken."]
-    assert app.metric[1].value == "1"
+    assert app.metric[-1].value == "1"
     another_day = visit("batch", source="Paste text", pasted=pasted)
-    assert another_day.metric[1].value == "1"
+    assert another_day.metric[-1].value == "1"
     assert list(another_day.dataframe[0].value["decided_by"]) == ["A reviewer", ""]
 
 

@@ -1,0 +1,120 @@
+"""What Batch shows of a whole document: its tone, its companies, and another one beside it."""
+
+from functools import partial
+
+import pandas as pd
+import streamlit as st
+
+from qnlp_core.batch.changes import bad_news_changes
+from qnlp_core.batch.tone import JudgedDocument, company_table, judge_companies, judge_document
+from qnlp_core.documents.reading import DOCUMENT_FORMATS, is_document, read_document
+from qnlp_core.errors import LensError, OptionError
+from qnlp_core.figures.document import strip_html
+from qnlp_core.models.classifier import Classifier
+from qnlp_dashboard import state, uploads, widgets
+from qnlp_dashboard.text import literal
+
+_HOW = (
+    "Each sentence adds its probability of good news less that of bad. The sum is divided by the "
+    "number of sentences, so it lies between -1 and 1. Legal boilerplate is left out of both."
+)
+
+
+def reads_as_document(upload: uploads.Upload) -> bool:
+    """A `.txt` may be either a document or a list, so the visitor can overrule its first lines."""
+    found = uploads.with_encoding(upload, partial(is_document, upload.path, upload.data))
+    if upload.path.suffix.lower() != ".txt":
+        return found
+    return st.toggle("Read it as running text", **state.bound(f"running.{upload.key}", found))
+
+
+def judged_upload(name: str, upload: uploads.Upload, model: Classifier) -> JudgedDocument:
+    with widgets.progress_bar() as progress:
+
+        def read(encoding: str | None) -> JudgedDocument:
+            return state.remembered(
+                f"judged.{name}",
+                (upload.key, encoding, model.sha256),
+                lambda: judge_document(
+                    read_document(upload.path, upload.data, encoding, progress),
+                    model,
+                    None,
+                    progress,
+                ),
+            )
+
+        return uploads.with_encoding(upload, read)
+
+
+def tone_metrics(judged: JudgedDocument, waiting: int | None = None) -> None:
+    tone = judged.tone
+    with st.container(horizontal=True):
+        st.metric("Net tone", f"{tone.net_tone:+.3f}" if tone.sentences else "n/a", help=_HOW)
+        st.metric("Good news", f"{tone.good:,}")
+        st.metric("Bad news", f"{tone.bad:,}")
+        st.metric("Flagged", f"{tone.flagged:,}")
+        st.metric(
+            "Sentences", f"{tone.sentences:,}", help=f"{tone.boilerplate} more are boilerplate."
+        )
+        if waiting is not None:
+            st.metric("Awaiting review", f"{waiting:,}")
+
+
+def _sentence_table(rows: pd.DataFrame, text_width: int) -> None:
+    wrapped = {"text": st.column_config.TextColumn(width=text_width)}
+    st.dataframe(rows, hide_index=True, row_height=widgets.WRAPPING_HEIGHT, column_config=wrapped)
+
+
+def set_aside(judged: JudgedDocument) -> None:
+    st.caption("What is not prose is not judged. All of it is here.")
+    parts = [(str(part.kind), part.page, part.text) for part in judged.document.set_aside]
+    st.dataframe(pd.DataFrame(parts, columns=["kind", "page", "text"]), hide_index=True)
+
+
+def companies(judged: JudgedDocument) -> None:
+    try:
+        with widgets.progress_bar() as progress:
+            found = state.remembered(
+                "companies",
+                judged,
+                lambda: judge_companies(judged.document, judged.model, progress),
+            )
+    except OptionError:
+        st.info("This model was not trained to judge the news for one company. Pick another.")
+        return
+    if not found:
+        st.info("No name was found in the document.")
+        return
+    st.caption("Each name's sentences, judged as news for it. Not every name is a company's.")
+    widgets.table(table := company_table(found))
+    widgets.download_csv(table, "companies")
+    chosen = st.selectbox("The sentences about", [company.about for company in found])
+    rows = next(company for company in found if company.about == chosen).table
+    _sentence_table(rows[["page", "predicted", "needs_review", "text"]], 640)
+
+
+def comparison(later: JudgedDocument) -> None:
+    label = "An earlier document to set beside this one, such as last year's report"
+    if (upload := uploads.uploaded_file("earlier", label, list(DOCUMENT_FORMATS))) is None:
+        return
+    try:
+        earlier = judged_upload("earlier", upload, later.model)
+    except LensError as error:
+        st.error(literal(error))
+        return
+    changes = state.remembered(
+        "changes", (earlier, later), lambda: bad_news_changes(earlier, later)
+    )
+    sides = [(earlier, "vanished", changes.vanished), (later, "new", changes.new)]
+    for column, (judged, name, rows) in zip(st.columns(2, gap="medium"), sides, strict=True):
+        with column:
+            st.markdown(f"**{literal(judged.document.name)}**")
+            tone_metrics(judged)
+            st.html(strip_html(judged.by_page))
+            st.markdown(f"**{name.capitalize()} bad news: {len(rows):,}**")
+            if len(rows):
+                _sentence_table(rows[["page", "text"]], 340)
+                widgets.download_csv(rows, f"{name} bad news")
+    st.caption(
+        "A sentence that keeps three quarters of its words, amounts aside, is the same news."
+    )
