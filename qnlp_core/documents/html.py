@@ -33,6 +33,7 @@ class _Context(NamedTuple):
 
     skipped: bool = False
     aside: Aside | None = None
+    block_aside: Aside | None = None  # that of the nearest element which is a block
     listed: bool = False
     row: object = None
     preformatted: bool = False
@@ -49,7 +50,7 @@ class _Events:
 
     def _end_block(self) -> None:
         context = self.open[-1]
-        self.found.end(context.aside, context.listed, context.row)
+        self.found.end(context.block_aside, context.listed, context.row)
 
     def start(self, tag: str, attributes: Mapping[str, str]) -> None:
         outer, style = self.open[-1], attributes.get("style", "")
@@ -71,6 +72,7 @@ class _Events:
             _Context(
                 skipped=outer.skipped or tag in _NO_TEXT,
                 aside=aside,
+                block_aside=aside if tag in _BLOCKS else outer.block_aside,
                 listed=outer.listed or tag == "li",
                 row=object() if tag == "tr" else outer.row,
                 preformatted=outer.preformatted or tag == "pre",
@@ -85,8 +87,7 @@ class _Events:
         if context.skipped:
             return
         text = text if context.preformatted else re.sub(r"\s", " ", text)
-        block = next((outer for outer in reversed(self.open) if outer.ends_block), self.open[0])
-        if context.aside and context.aside != block.aside:  # it must not cut its paragraph in two
+        if context.aside and context.aside != context.block_aside:  # within a paragraph
             self.found.set_aside(text, context.aside)
         else:
             self.found.add(text.translate(SUPERSCRIPT) if context.raised else text)

@@ -17,7 +17,7 @@ _PAGE_NUMBER = re.compile(
     r"[-–— ]*(?:page )?(?:(?:[a-z]-)?\d{1,4}|[ivx]{1,6})(?: ?(?:of|/) ?\d+)?[-–— ]*", re.IGNORECASE
 )
 _AMOUNT = r"[-–(+$€£]*+ ?\(?\d[\d,.]*+(?<![,.]) ?[)%]*+|[—–]|n/[am]"
-_CELL = re.compile(rf"(?:(?:{_AMOUNT}|[$€£%]) ?)+", re.IGNORECASE)
+_CELL = re.compile(rf"(?>(?:{_AMOUNT}|[$€£%]) ?)++", re.IGNORECASE)
 # Three amounts that end a line, unless they are one number such as 1 200 000.
 _AMOUNTS_IN_A_ROW = re.compile(rf"(?: (?:{_AMOUNT})){{3}}$(?<! \d{{3}} \d{{3}})")
 _DOT_LEADER = re.compile(r"(?:\. ?){5}")

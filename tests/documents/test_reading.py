@@ -114,6 +114,10 @@ def test_a_web_page_gives_what_a_reader_sees():
     assert {Aside.NAVIGATION, Aside.HIDDEN, Aside.TABLE} <= set(kinds(document))
 
 
+def test_a_long_row_of_numbers_before_a_word_is_read_at_once():
+    assert sentences("a.txt", f"{NEWS[0]}\fa   {'1 ' * 200}x".encode()) == NEWS[:1]
+
+
 def test_tags_that_are_never_closed_lose_no_text():
     assert sentences("a.html", b"<font>" * 3000 + html(NEWS)) == NEWS
 
