@@ -40,4 +40,5 @@ def show_rows(screening: Screening, classes: list[str]) -> None:
     more = f" The first {MAX_SHOWN:,} are shown." if len(shown) > MAX_SHOWN else ""
     listed, how = screening.for_display(shown[:MAX_SHOWN]), f"{len(shown):,} rows{way or ''}.{more}"
     if (clicked := widgets.clickable_table(listed, "rows", how, on_heading=sort_by)) is not None:
-        state.open_in_explain(screening.texts[clicked], int(clicked))
+        item = screening.items[clicked]
+        state.open_in_explain(item.text, int(clicked), place=item.place)

@@ -8,7 +8,7 @@ import streamlit as st
 from qnlp_core.batch.changes import bad_news_changes
 from qnlp_core.batch.tone import JudgedDocument, company_table, judge_companies, judge_document
 from qnlp_core.documents.reading import DOCUMENT_FORMATS, is_document, read_document
-from qnlp_core.errors import LensError, OptionError
+from qnlp_core.errors import LensError
 from qnlp_core.figures.document import strip_html
 from qnlp_core.models.classifier import Classifier
 from qnlp_dashboard import state, uploads, widgets
@@ -22,7 +22,12 @@ _HOW = (
 
 def reads_as_document(upload: uploads.Upload) -> bool:
     """A `.txt` may be either a document or a list, so the visitor can overrule its first lines."""
-    found = uploads.with_encoding(upload, partial(is_document, upload.path, upload.data))
+
+    def decide(encoding: str | None) -> bool:
+        ask = partial(is_document, upload.path, upload.data, encoding)
+        return state.remembered("is document", (upload.key, encoding), ask)
+
+    found = uploads.with_encoding(upload, decide)
     if upload.path.suffix.lower() != ".txt":
         return found
     return st.toggle("Read it as running text", **state.bound(f"running.{upload.key}", found))
@@ -72,22 +77,18 @@ def set_aside(judged: JudgedDocument) -> None:
 
 
 def companies(judged: JudgedDocument) -> None:
-    try:
-        with widgets.progress_bar() as progress:
-            found = state.remembered(
-                "companies",
-                judged,
-                lambda: judge_companies(judged.document, judged.model, progress),
-            )
-    except OptionError:
+    if not judged.model.takes_names:
         st.info("This model was not trained to judge the news for one company. Pick another.")
         return
+    with widgets.progress_bar() as progress:
+        found = state.remembered(
+            "companies", judged, lambda: judge_companies(judged.document, judged.model, progress)
+        )
     if not found:
         st.info("No name was found in the document.")
         return
     st.caption("Each name's sentences, judged as news for it. Not every name is a company's.")
-    widgets.table(table := company_table(found))
-    widgets.download_csv(table, "companies")
+    widgets.table(company_table(found), "companies")
     chosen = st.selectbox("The sentences about", [company.about for company in found])
     rows = next(company for company in found if company.about == chosen).table
     _sentence_table(rows[["page", "predicted", "needs_review", "text"]], 640)

@@ -103,9 +103,7 @@ def _explanation(judged: JudgedDocument, row: int, item: Item, lens: Lens) -> No
         st.error(literal(found["error"]))
         return
     record = build_explanation(lens.read(sentence.text))
-    widgets.headline(record.label, record.probabilities)
-    st.text(record.reason)
-    widgets.doubts(record.review_reasons)
+    widgets.verdict(record, lens.model)
     st.html(sentence_html(record))
     if sentence.boilerplate:
         st.caption(
@@ -138,5 +136,5 @@ def show_document(
         with st.container(horizontal=True):
             st.button("← The strongest news", on_click=state.put, args=(kept, None))
             if st.button("Open in Explain"):
-                state.open_in_explain(items[row].text, row)
+                state.open_in_explain(items[row].text, row, place=items[row].place)
         _explanation(judged, row, items[row], lens)
