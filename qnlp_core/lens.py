@@ -24,11 +24,17 @@ from qnlp_core.explain.reading import TextReading, read_texts
 from qnlp_core.explain.record import Explanation
 from qnlp_core.explain.responses import Case, Responses, respond, respond_each
 from qnlp_core.explain.sampling import run_shots
+from qnlp_core.files.table import Table
 from qnlp_core.language.about import mentions
+from qnlp_core.loading import load_model
 from qnlp_core.models.chunk_model import ChunkModel
 from qnlp_core.models.classifier import Classifier, listed_names, listed_texts
 from qnlp_core.models.loading import no_chunks
 from qnlp_core.progress import Progress, quiet
+from qnlp_core.validation.bar import check_max_error
+from qnlp_core.validation.data import Cells, Columns, as_table
+from qnlp_core.validation.robustness import Wording
+from qnlp_core.validation.validation import MAX_ERROR, Validation
 
 About = str | Iterable[str | None] | None
 DocumentOrPath = Document | str | Path
@@ -112,6 +118,63 @@ class Lens:
     def compare_documents(self, earlier: DocumentOrPath, later: DocumentOrPath) -> Changes:
         """The bad news that is `.new` in the later document, and that has `.vanished` from it."""
         return bad_news_changes(self.judge_document(earlier), self.judge_document(later))
+
+    def evaluate(
+        self,
+        data: pd.DataFrame | Table | str | Path,
+        *,
+        text_column: str | None = None,
+        label_column: str | None = None,
+        labels: dict[Any, str] | None = None,
+        split: str | None = None,
+        about_column: str | None = None,
+        slice_column: str | Sequence[str] = (),
+        compare_column: str | None = None,
+        compare_labels: dict[Any, str] | None = None,
+        compare_model: "Lens | str | Path | None" = None,
+        names: str | Iterable[str] = (),
+        max_error: float = MAX_ERROR,
+    ) -> Validation:
+        """Validate the model on your own rows, as `qnlp evaluate` does.
+
+        Args:
+            data: A DataFrame, or the path of a table.
+            text_column: The column of texts, if that is not obvious.
+            label_column: The column of labels, if it has none of the usual names.
+            labels: The class of each label, or "" to leave its rows out. Spellings such as
+                "Bullish" need none, and numbers always do.
+            split: Use only the rows that have this value in the column `split`.
+            about_column: The column that names the company for whom each row is judged.
+            slice_column: One or more columns, each of whose values is scored apart.
+            compare_column: The column that holds another model's answers.
+            compare_labels: As `labels`, for that column, if it spells them otherwise.
+            compare_model: Another model to compare with.
+            names: Your own company names to test with, or "person: ..." or "country: ...".
+            max_error: The share of the unflagged rows that may be wrong, to choose the review bar.
+
+        Returns:
+            The findings, with `.summary()`, `.tables()`, `.rows()`, `.report_html()` and
+            `.save_model(folder)`.
+        """
+        wording = Wording.with_names([names] if isinstance(names, str) else names)
+        cells = Cells.of(as_table(data, text_column))
+        columns = Columns(
+            label=label_column or cells.usual_label_column(compare_column),
+            labels=labels or {},
+            split=split,
+            about=about_column,
+            slices=[slice_column] if isinstance(slice_column, str) else slice_column,
+            compare=compare_column,
+            compare_labels=compare_labels or labels or {},
+        )
+        other: Classifier | None
+        if isinstance(compare_model, Lens):
+            other = compare_model.model
+        else:
+            other = load_model(compare_model) if compare_model else None
+        validation = Validation.of(self.model, cells, columns, other)
+        validation.wording, validation.max_error = wording, check_max_error(max_error)
+        return validation
 
     def sentences(self, text: str) -> list[str]:
         """The parts of a text that `explain_each` explains one by one."""

@@ -11,12 +11,16 @@ from qnlp_core.audit.replay import verify_record
 from qnlp_core.audit.sources import Sources
 from qnlp_core.errors import BundleError, LensError, OptionError, RecordError
 from qnlp_core.explain.record import Explanation
+from qnlp_core.validation import recheck
+from qnlp_core.validation import report as validation
 
 # A new kind of report is a template, a call of `pages.render` and a line here. Its check computes
 # its own blocks of evidence again, and ends with `page.edits`. Records and entries are done here.
 REPORTS: dict[str, Callable[[Page, Stored, Sources], Outcome]] = {
     report.KIND: report.check_report,
     summary.KIND: summary.check_summary,
+    validation.KIND: recheck.check_validation,
+    validation.CARD_KIND: recheck.check_card,
 }
 
 

@@ -3,6 +3,7 @@ import streamlit as st
 
 from qnlp_core.models.bundle import open_bundle
 from qnlp_core.studies.tables import score_table
+from qnlp_core.validation.report import card_html
 from qnlp_dashboard import picker, widgets
 from qnlp_dashboard.text import literal
 
@@ -17,6 +18,11 @@ st.markdown(
     "other decision without a person. It checks "
     "no fact, can be wrong while confident, and claims no quantum advantage."
 )
+with st.container(horizontal=True):
+    widgets.download_evidence("Model card (HTML)", lambda: card_html(bundle), "card.html", bundle)
+    st.download_button(
+        "Model card (JSON)", card.model_dump_json(indent=1), "card.json", on_click="ignore"
+    )
 st.markdown(f"**Terms.** {literal(card.terms)}")
 widgets.table(pd.DataFrame([credit.model_dump() for credit in card.credits]))
 

@@ -8,8 +8,10 @@ from functools import cached_property
 from typing import NamedTuple
 
 import pandas as pd
+from pydantic import TypeAdapter, ValidationError
 
 from qnlp_core.audit.decisions import Decision, Item
+from qnlp_core.errors import RecordError, first_problem
 from qnlp_core.models.scoring import share_interval
 
 
@@ -26,11 +28,17 @@ class Sample(NamedTuple):
 
     @classmethod
     def from_json(cls, stored: str) -> "Sample":
-        return cls(**json.loads(stored))
+        try:
+            return _SAMPLE.validate_json(stored)
+        except ValidationError as error:
+            raise RecordError(f"A logged sample is damaged: {first_problem(error)}.") from error
 
     def describe(self) -> str:
         drawn = f"{self.size:,} of {self.population:,} unflagged rows"
         return f"a random sample of {drawn}, with seed {self.seed}"
+
+
+_SAMPLE = TypeAdapter(Sample)
 
 
 class SampleResult(NamedTuple):

@@ -1,6 +1,5 @@
-"""`qnlp predict` and `qnlp evaluate`."""
+"""`qnlp predict`."""
 
-import json
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -8,9 +7,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from qnlp_core.cli import tables, terminal
-from qnlp_core.cli.terminal import AsJson, Device, LabelColumn, Model, TextColumn, show, tell
-
-File = Annotated[Path, Argument(help="A CSV, TSV, Excel, JSON Lines or text file.")]
+from qnlp_core.cli.terminal import Device, Model, TextColumn, tell
 
 
 def predict(
@@ -55,49 +52,3 @@ def predict(
             tell(f"Wrote {output}.")
         else:
             sys.stdout.buffer.writelines(piece for _, piece in prediction.pieces(progress))
-
-
-def evaluate(
-    file: File,
-    model: Model = "default",
-    split: Annotated[str | None, Option(help="Only the rows of this split, such as test.")] = None,
-    text_column: TextColumn = None,
-    label_column: LabelColumn = None,
-    sheet: tables.Sheet = None,
-    header_row: tables.HeaderRow = None,
-    separator: tables.Separator = None,
-    quotes: tables.Quotes = None,
-    encoding: tables.Encoding = None,
-    device: Device = "cpu",
-    as_json: AsJson = False,
-) -> None:
-    """Score a model on a labelled file."""
-    from qnlp_core.files.labelled import read_labelled
-    from qnlp_core.files.layout import Layout
-    from qnlp_core.files.table import Table
-    from qnlp_core.loading import load_model
-    from qnlp_core.models import evaluation
-
-    table = Table(file, None, text_column, Layout(sheet, header_row, separator, quotes, encoding))
-    loaded = load_model(model, device)
-    result = evaluation.evaluate(loaded, read_labelled(table, split, label_column, loaded.classes))
-    summary = result.summary()
-    tell(table.describe())
-    if result.errors:
-        tell(f"{result.errors} row(s) got no verdict and are left out; qnlp predict says why.")
-    if as_json:
-        print(json.dumps(summary))
-        return
-    show(f"rows      {summary['rows']}\naccuracy  {summary['accuracy']:.3f}")
-    show(
-        "macro-F1  {:.3f}  (95%: {:.3f} to {:.3f})".format(
-            summary["macro_f1"], *summary["macro_f1_interval"]
-        )
-    )
-    show(f"ECE       {summary['ece']:.3f}")
-    if summary["unflagged_accuracy"] is not None:
-        show(
-            f"unflagged {summary['unflagged_share']:.1%} of rows, "
-            f"{summary['unflagged_accuracy']:.1%} right"
-        )
-    terminal.show_table(result.class_table())

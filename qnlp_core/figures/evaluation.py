@@ -1,23 +1,25 @@
 """The figures of a model on a labelled file."""
 
 from collections.abc import Mapping, Sequence
+from itertools import product
+from typing import Any
 
 import pandas as pd
 import plotly.graph_objects as go
 
 from qnlp_core.figures.style import GUIDE, class_colours, finished, plain, series_colour
 from qnlp_core.models.card import Axis
-from qnlp_core.models.evaluation import Evaluation
-from qnlp_core.models.scoring import reliability
+from qnlp_core.models.evaluation import Evaluation, bin_name, cell_name
+
+_OURS = series_colour(2)
 
 
 def confusion_matrix(evaluation: Evaluation) -> go.Figure:
-    names = [plain(name, 16) for name in evaluation.classes]
-    counts = evaluation.confusion
+    """A cell's custom data is its name in `Evaluation.groups`."""
+    classes, counts = evaluation.classes, evaluation.confusion
+    places = list(range(len(classes)))
     heat = go.Heatmap(
         z=counts / counts.sum(1, keepdims=True).clip(1),
-        x=names,
-        y=names,
         text=counts,
         texttemplate="%{text}",
         colorscale="Greens",
@@ -26,23 +28,68 @@ def confusion_matrix(evaluation: Evaluation) -> go.Figure:
         showscale=False,
         hoverinfo="skip",
     )
-    figure = finished(go.Figure(heat), x="verdict", y="file's label")
-    return figure.update_xaxes(type="category").update_yaxes(autorange="reversed", type="category")
+    cells = list(product(places, places))
+    names = [cell_name(classes[down], classes[across]) for down, across in cells]
+    # A heatmap's cells cannot be selected, so each has an invisible point over it.
+    targets = go.Scatter(
+        x=[across for _, across in cells],
+        y=[down for down, _ in cells],
+        mode="markers",
+        marker={"color": "rgba(0,0,0,0)", "size": 1},
+        customdata=names,
+        hovertext=list(map(plain, names)),
+        hoverinfo="text",
+    )
+    figure = finished(go.Figure([heat, targets]), x="verdict", y="file's label")
+    ticks = {"tickvals": places, "ticktext": [plain(name, 16) for name in classes]}
+    axis, ends = ticks | {"showgrid": False, "zeroline": False}, [-0.5, len(classes) - 0.5]
+    figure.update_xaxes(range=ends, **axis).update_yaxes(range=ends[::-1], **axis)
+    return figure.update_layout(hoverdistance=-1, showlegend=False)
 
 
 def calibration_curve(evaluation: Evaluation) -> go.Figure:
-    rows, claimed, reached = reliability(evaluation.confidence, evaluation.correct)
+    """A point's custom data is its bin's name in `Evaluation.groups`."""
+    bins = evaluation.calibration_bins()
+    ends = [min(0.3, bins["confidence"].min()), 1]
     figure = go.Figure(
-        go.Scatter(x=[0.3, 1], y=[0.3, 1], mode="lines", line_color=GUIDE, name="perfect")
+        go.Scatter(x=ends, y=ends, mode="lines", line_color=GUIDE, name="perfect", hoverinfo="skip")
     )
     figure.add_scatter(
-        x=claimed,
-        y=reached,
+        x=bins["confidence"],
+        y=bins["accuracy"],
         name="this model",
-        hovertext=[f"{count} rows" for count in rows],
-        marker={"size": 6 + 20 * (rows / rows.max()) ** 0.5, "color": series_colour(2)},
+        customdata=list(map(bin_name, bins["bin"])),
+        hovertext=[f"{count:,} rows" for count in bins["rows"]],
+        marker={"size": 8 + 20 * (bins["rows"] / bins["rows"].max()) ** 0.5, "color": _OURS},
     )
     return finished(figure, x="confidence", y="share that is right")
+
+
+def review_curve(bar: Mapping[str, Any]) -> go.Figure:
+    """Review load against the errors that remain, from the summary of a chosen review bar."""
+
+    def trace(points: list[Any], **style: Any) -> go.Scatter:
+        points = [point for point in points if point and point["unflagged"]]
+        hints = [f"bar {p['bar']:.3f}: {p['wrong']:,} of {p['unflagged']:,} wrong" for p in points]
+        across, up = ([point[name] for point in points] for name in ("load", "error"))
+        return go.Scatter(x=across, y=up, hovertext=hints, hoverinfo="text", **style)
+
+    aim = {"x": [0, 1], "y": [bar["max_error"]] * 2, "line": {"color": GUIDE, "dash": "dash"}}
+    figure = go.Figure(
+        [
+            go.Scatter(name="the aim", mode="lines", hoverinfo="skip", **aim),
+            trace(bar["curve"], name="each bar", mode="lines", line_color=_OURS),
+            *(
+                trace([bar[key]], name=name, mode="markers", marker={"size": 13, **marker})
+                for key, name, marker in (
+                    ("current", "the model's bar", {"color": series_colour(1)}),
+                    ("chosen", "the chosen bar", {"color": series_colour(0), "symbol": "diamond"}),
+                )
+            ),
+        ]
+    )
+    figure = finished(figure, 380, "share of rows sent to review", "wrong among the unflagged")
+    return figure.update_xaxes(tickformat=".0%").update_yaxes(tickformat=".1%", rangemode="tozero")
 
 
 def bloch_map(

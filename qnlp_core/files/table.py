@@ -1,5 +1,6 @@
 """A user's table: its header, its text and label columns, and its rows."""
 
+import hashlib
 from collections.abc import Iterator, Sequence
 from copy import copy
 from dataclasses import replace
@@ -70,7 +71,7 @@ class Table:
     ) -> None:
         self.path, self._text_column = path, text_column
         with reading(path):
-            opener = partial(open_file, path, data)
+            self._open = opener = partial(open_file, path, data)
             opener().close()  # a missing file is the first thing to say
             if (kind := FORMATS.get(path.suffix.lower())) is None:
                 raise FileError(f"its name must end in one of {', '.join(FORMATS)}")
@@ -133,6 +134,11 @@ class Table:
     def count(self) -> int:
         """The number of rows. It reads the whole file once, and so finds any damage."""
         return self._counts.rows
+
+    def sha256(self) -> str:
+        """The hash of the file's bytes."""
+        with reading(self.path), self._open() as stream:
+            return hashlib.sha256(stream.read()).hexdigest()
 
     def describe(self) -> str:
         """What was read and how, and what was left out."""

@@ -38,6 +38,7 @@ class StoredKernel(Frozen):
     design: KernelSettings
     vocabularies: list[list[str]]
     stop_words: list[str]
+    calibration: Calibration = Calibration(review_below=REVIEW_BELOW)
 
 
 def _tokens_of(words: Sequence[Word]) -> list[str]:
@@ -50,13 +51,12 @@ class KernelModel(Classifier):
     It does not parse: a word is whatever stands between spaces, and its key is its tokens.
     """
 
-    calibration = Calibration(review_below=REVIEW_BELOW)
-
     def __init__(self, bundle: Bundle, device: str = "cpu") -> None:
         """It always runs on the CPU, where its vectorisers do."""
         super().__init__(bundle)
         settings, arrays = bundle.read(SETTINGS, StoredKernel), load_file(bundle.folder / WEIGHTS)
         self.design, self._stop_words = settings.design, frozenset(settings.stop_words)
+        self.calibration = settings.calibration
         self._vectorise = vectorisers(self.design.reduction, settings.vocabularies).fit(["a"])
         for name, view in self._vectorise.transformer_list:
             if f"idf {name}" in arrays:

@@ -15,9 +15,26 @@ from qnlp_core.models import scoring
 from qnlp_core.models.card import SplitScore
 from qnlp_core.models.classifier import Classifier
 
+SUMMARY_KEYS = (
+    *("rows", "accuracy", "macro_f1", "macro_f1_interval", "ece", "errors"),
+    *("unflagged_share", "unflagged_accuracy", "per_class", "confusion"),
+)
+
+MISTAKES = "Every mistake"
+
+
+def cell_name(label: str, predicted: str) -> str:
+    return f"Labelled {label}, judged {predicted}"
+
+
+def bin_name(number: int) -> str:
+    return f"Confidence of {number / scoring.BINS:.0%} to {(number + 1) / scoring.BINS:.0%}"
+
 
 @dataclass(frozen=True)
 class Evaluation:
+    """Scores from verdicts and their labels."""
+
     classes: Sequence[str]
     results: pd.DataFrame  # as from `predict`, with `label`; only the rows that got a verdict
     errors: int = 0
@@ -62,12 +79,34 @@ class Evaluation:
     def class_table(self) -> pd.DataFrame:
         return pd.DataFrame([{"class": name, **row} for name, row in self.per_class().items()])
 
-    def mistakes(self) -> pd.DataFrame:
-        """The most confident first."""
-        rows = self.results[["text", "label", "predicted", "needs_review"]].assign(
-            confidence=self.confidence
+    def confusion_table(self) -> pd.DataFrame:
+        columns = [f"judged {name}" for name in self.classes]
+        return pd.DataFrame(self.confusion, self.classes, columns).reset_index(names="label")
+
+    def listing(self, index: pd.Index) -> pd.DataFrame:
+        """These rows, as a reader wants to see them."""
+        rows = self.results[["text", "label", "predicted", "needs_review"]]
+        return rows.assign(right=self.correct, confidence=self.confidence.round(3)).loc[index]
+
+    def calibration_bins(self) -> pd.DataFrame:
+        """For each occupied bin of confidence: its number, rows, mean confidence and accuracy."""
+        numbers = np.unique(scoring.confidence_bins(self.confidence))
+        columns = numbers, *scoring.reliability(self.confidence, self.correct)
+        return pd.DataFrame(
+            dict(zip(("bin", "rows", "confidence", "accuracy"), columns, strict=True))
         )
-        return rows[~self.correct].sort_values("confidence", ascending=False)
+
+    def groups(self) -> dict[str, pd.Index]:
+        """The rows behind the mistakes, each confusion cell and each bin, the surest first."""
+        rows = self.results.assign(
+            correct=self.correct, bin=scoring.confidence_bins(self.confidence)
+        ).iloc[np.argsort(-self.confidence, kind="stable")]
+        cells = rows.groupby(["label", "predicted"])
+        return {
+            MISTAKES: rows.index[~rows["correct"]],
+            **{cell_name(*cell): group.index for cell, group in cells},
+            **{bin_name(number): group.index for number, group in rows.groupby("bin")},
+        }
 
     def summary(self) -> dict[str, Any]:
         unflagged = ~self.results["needs_review"].to_numpy(bool)

@@ -33,9 +33,14 @@ def macro_f1_interval(counts: Labels) -> tuple[float, float]:
     return float(low), float(high)
 
 
+def confidence_bins(confidence: Floats) -> Labels:
+    """Each row's bin, from 0. A bin includes its upper edge."""
+    return np.clip(np.ceil(confidence * BINS).astype(int) - 1, 0, BINS - 1)
+
+
 def reliability(confidence: Floats, correct: NDArray[np.bool_]) -> tuple[Labels, Floats, Floats]:
     """For each occupied bin of confidence: its rows, mean confidence and accuracy."""
-    bins = np.clip(np.ceil(confidence * BINS).astype(int) - 1, 0, BINS - 1)
+    bins = confidence_bins(confidence)
     rows = np.bincount(bins)
     sums = [np.bincount(bins, values)[rows > 0] for values in (confidence, correct)]
     rows = rows[rows > 0]

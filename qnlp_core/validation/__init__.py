@@ -1,0 +1,1 @@
+"""Validating a model of any family on a user's own rows."""
