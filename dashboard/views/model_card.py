@@ -32,7 +32,7 @@ st.caption(
 )
 tested = [score for score in card.scores if score.split == "test"]
 widgets.table(score_table({card.name: tested or card.scores, **card.baselines}))
-with st.expander("Accuracy and calibration error"):
+with st.expander("Accuracy, calibration error, and accuracy on the unflagged rows"):
     widgets.table(
         pd.DataFrame([score.model_dump(exclude={"macro_f1_interval"}) for score in card.scores])
     )

@@ -20,6 +20,8 @@ class SplitScore(Frozen):
     macro_f1: float
     macro_f1_interval: tuple[float, float]
     ece: float | None = None
+    unflagged_share: float | None = None
+    unflagged_accuracy: float | None = None
 
     @classmethod
     def of(

@@ -58,7 +58,10 @@ class Evaluation:
 
     def score(self, data: str, split: str) -> SplitScore:
         ece = scoring.expected_calibration_error(self.confidence, self.correct)
-        return SplitScore.of(data, split, self.confusion, ece)
+        unflagged = ~self.results["needs_review"].to_numpy(bool)
+        accuracy = float(self.correct[unflagged].mean()) if unflagged.any() else None
+        flags = {"unflagged_share": float(unflagged.mean()), "unflagged_accuracy": accuracy}
+        return SplitScore.of(data, split, self.confusion, ece).model_copy(update=flags)
 
     def per_class(self) -> dict[str, dict[str, float | None]]:
         def share(part: int, whole: int) -> float | None:
@@ -109,20 +112,16 @@ class Evaluation:
         }
 
     def summary(self) -> dict[str, Any]:
-        unflagged = ~self.results["needs_review"].to_numpy(bool)
         return self.score("", "").model_dump(exclude={"data", "split"}) | {
             "errors": self.errors,
-            "unflagged_share": float(unflagged.mean()),
-            "unflagged_accuracy": float(self.correct[unflagged].mean())
-            if unflagged.any()
-            else None,
             "per_class": self.per_class(),
             "confusion": self.confusion.tolist(),
         }
 
 
 def evaluate(model: Classifier, labelled: pd.DataFrame) -> Evaluation:
-    results = model.predict(labelled["text"]).assign(label=labelled["label"])
+    """Judge the `text` of each row, for the name in `about` if that is there, against `label`."""
+    results = model.predict(labelled["text"], labelled.get("about")).assign(label=labelled["label"])
     judged = results[results["error"] == ""]
     if judged.empty:
         raise FileError(f"No row got a verdict. The first: {results['error'].iloc[0]}")
