@@ -78,6 +78,31 @@ def faithfulness(
 
 
 @reproduce.command()
+def rationales(
+    file: Annotated[Path, Argument(help="A labelled file with a column spans of marked phrases.")],
+    model: Model = "default",
+    split: Split = "test",
+    teacher: Annotated[
+        Path | None, Option(help="A fine-tuned encoder's folder, with the model's classes.")
+    ] = None,
+    rows: Annotated[
+        int | None, Option(min=1, help="Compare with the teacher on this many sentences.")
+    ] = None,
+    output: Output = None,
+) -> None:
+    """Top words against marked phrases and deletion, beside SHAP and integrated gradients."""
+    from qnlp_core.loading import load_model
+    from qnlp_core.studies.peers import explained_teacher
+    from qnlp_core.studies.rationales import rationale_tables
+
+    labelled, loaded = _rows(file, split), load_model(model)
+    peer = explained_teacher(teacher, len(loaded.classes)) if teacher else None
+    with progress_bar() as progress:
+        tables = rationale_tables(loaded, labelled, peer, rows, progress)
+    emit(tables, output)
+
+
+@reproduce.command()
 def hardware(
     file: File,
     model: Model = "default",

@@ -178,7 +178,9 @@ def test_a_swap_in_mid_circuit_is_the_circuit_with_that_word_prepared_otherwise(
     reading, donor = lens.read(text), lens.read("loss").subject.circuits[0]
     (circuit,) = reading.subject.circuits
     rebuilt = replace(circuit, angles=np.concatenate([donor.angles, circuit.angles[2:]]))
-    assert family.apply(reading, (0,), -1).bloch[0, 0].numpy() == pytest.approx(tket_bloch(rebuilt)[0])
+    assert family.apply(reading, (0,), -1).bloch[0, 0].numpy() == pytest.approx(
+        tket_bloch(rebuilt)[0]
+    )
     same = lens.intervene(text, lens.swap(text, "Profit"), "Profit")
     assert (same.metrics().size, same.attributions[0]) == pytest.approx((0, 0), abs=1e-12)
 
