@@ -120,9 +120,12 @@ def _checked_prices(check_id: str, order: Order) -> list[float]:
 def _buy(order: Order, spending: Spending, spent: float) -> Job:
     check_job_size(order.programs)
     allowed = _agree(order.price, order, spending, spent)
-    client, name = connect(), _name(order.key)
-    upload = client.upload(name, order.programs, order.machine)
-    prices = _checked_prices(client.start_check(name, upload, order.machine), order)
+    try:
+        client, name = connect(), _name(order.key)
+        upload = client.upload(name, order.programs, order.machine)
+        prices = _checked_prices(client.start_check(name, upload, order.machine), order)
+    except Unavailable as error:
+        raise BackendError(f"{error} Nothing was bought. Try again later.") from None
     price = rounded_up(sum(prices))
     if price > order.price:
         try:

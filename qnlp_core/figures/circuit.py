@@ -27,6 +27,7 @@ HOW_TO_READ = (
 def circuit_figure(
     circuit: "pytket.Circuit", names: list[str] | None = None, columns: int = 26
 ) -> go.Figure:
+    """A line for each qubit, labelled by `names`. The first `columns` of gates are in view."""
     free = [0] * circuit.n_qubits
     boxes: list[tuple[int, int, str, str, str]] = []
     links: list[tuple[Any, Any]] = []
@@ -58,7 +59,7 @@ def circuit_figure(
             hoverinfo="text",
             mode="markers+text",
             marker={"symbol": "square", "size": 23, "color": colours},
-            textfont={"color": "white", "size": 10},
+            textfont={"color": "white", "size": 10, "shadow": "none"},
         ),
     ]
     wires = [plain(name, 18) for name in names or [f"q{row}" for row in range(len(free))]]

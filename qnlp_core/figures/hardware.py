@@ -7,7 +7,7 @@ from qnlp_core.figures.style import GUIDE, finished, plain
 
 
 def convergence(rows: pd.DataFrame, exact: float, label: str, colour: str) -> go.Figure:
-    """From a frame of `shots`, `probability`, `low` and `high`."""
+    """A probability against shots, from the columns `shots`, `probability`, `low` and `high`."""
     centre = rows["probability"]
     bars = {
         "array": (rows["high"] - centre).clip(lower=0),

@@ -157,7 +157,7 @@ def _error_bars(tips: Sequence[Vector], errors: Sequence[Vector]) -> Trace:
     points: list[Any] = []
     for tip, error in zip(tips, errors, strict=True):
         for reach in np.diag(error) * Z95:
-            points += [tip - reach, tip + reach, None]
+            points += [(tip - reach).clip(-1, 1), (tip + reach).clip(-1, 1), None]
     return _trace(points, line={"color": "#6B7280", "width": 4})
 
 

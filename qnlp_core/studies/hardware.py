@@ -18,6 +18,7 @@ from qnlp_core.studies.tables import Tables
 
 ERROR = 0.05  # the standard error at which models' costs are compared
 CONFIDENCE = 0.99
+_ROUNDING = 1e-9  # an interval has no width where shot noise cannot move the value
 _NOISY_SENTENCES, _NOISY_SHOTS, _SEEDS = 100, 500, 5
 
 
@@ -61,7 +62,8 @@ def coverage(readings: Sequence[Reading], shots: int, seeds: int) -> dict[str, f
                 ("attributions", spread.attributions, reading.shares.values[:, reading.label]),
             ):
                 hits[name] += [
-                    low <= value <= high for (low, high), value in zip(ends, exact, strict=True)
+                    low - _ROUNDING <= value <= high + _ROUNDING
+                    for (low, high), value in zip(ends, exact, strict=True)
                 ]
     return {name: float(np.mean(found)) for name, found in hits.items()}
 

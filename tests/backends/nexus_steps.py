@@ -146,6 +146,7 @@ def test_the_checkers_price_must_be_agreed_to_and_is_what_the_job_may_cost(nexus
         ("fault", "quota", "quota is used up", 0),
         ("checker_status", "ERROR", "syntax checker, did not pass", 0),
         ("faults", [("POST /api/jobs", 400, "<html>no</html>")], "refused the request (400)", 0),
+        ("faults", [("GET /api/proj", 503, {})] * 3, "(503). Nothing was bought", 0),
         ("status", "ERROR", "failed: from the mock", 1),
         ("status", "DEPLETED", "ran out of credit", 1),
     ],
