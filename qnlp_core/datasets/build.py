@@ -1,0 +1,165 @@
+"""Building a data folder from the publishers' files, and checking one against the lists."""
+
+import csv
+import os
+from collections import Counter
+from collections.abc import Iterator
+from enum import StrEnum
+from pathlib import Path
+from typing import NamedTuple
+
+from pypdfium2 import PdfiumError
+
+from qnlp_core.datasets.catalogue import DATASETS, Dataset, Publication
+from qnlp_core.datasets.publishers import Row
+from qnlp_core.datasets.rows import (
+    ROW_LISTS,
+    list_entry,
+    list_path,
+    read_rows,
+    row_hash,
+    write_rows,
+)
+from qnlp_core.errors import FileError
+from qnlp_core.files.source import reading
+from qnlp_core.progress import Progress, quiet
+
+PARTIAL = "partial"  # the folder, inside a data folder, for files that lack some of our rows
+_NO_LIST = "its list is left out of the wheel: install from a clone with pip install -e"
+_LAYOUT_ERRORS = (LookupError, TypeError, ValueError, AttributeError, csv.Error, PdfiumError)
+
+
+class Status(StrEnum):
+    WHOLE = "whole"
+    DIFFERENT = "NOT OURS"
+    SKIPPED = "skipped"
+
+
+class DatasetResult(NamedTuple):
+    """How many of a file's `listed` rows were `found`."""
+
+    file: str
+    status: Status
+    found: int = 0
+    listed: int = 0
+    note: str = ""
+
+
+def _files_under(folder: Path) -> list[Path]:
+    """Links to folders are followed, and hidden files such as those of git are passed over."""
+    if not folder.is_dir():
+        raise FileError(f"There is no folder {folder}.")
+    files, seen = [], set()
+    for parent, folders, names in os.walk(folder.absolute(), followlinks=True):
+        first_visit = (real := Path(parent).resolve()) not in seen
+        seen.add(real)
+        folders[:] = [name for name in folders if first_visit and not name.startswith(".")]
+        files += [Path(parent, name) for name in names if first_visit and not name.startswith(".")]
+    return sorted(files)
+
+
+def _published_rows(publication: Publication, path: Path) -> Iterator[Row]:
+    with reading(path):
+        try:
+            yield from publication.read(path)
+        except _LAYOUT_ERRORS as error:
+            cause = f"it has no {error}" if isinstance(error, KeyError) else str(error).rstrip(".")
+            raise FileError(f"it is not in its publisher's layout ({cause})") from error
+
+
+def _find_rows(
+    lists: dict[Dataset, list[Row]], paths: dict[Publication, list[Path]], progress: Progress
+) -> dict[Dataset, dict[str, Row]]:
+    """Each dataset's listed rows that the files hold, by hash. Each file is read once."""
+    wanted = {dataset: {entry["hash"] for entry in lists[dataset]} for dataset in lists}
+    found: dict[Dataset, dict[str, Row]] = {dataset: {} for dataset in lists}
+    work = [(publication, path) for publication in paths for path in paths[publication]]
+    for done, (publication, path) in enumerate(work, 1):
+        users = [dataset for dataset in lists if publication in dataset.publications]
+        for row in _published_rows(publication, path):
+            for dataset in users:
+                if (key := row_hash(dataset, row)) in wanted[dataset]:
+                    found[dataset][key] = row
+        progress("Reading files", done, len(work))
+    return found
+
+
+def _write(
+    dataset: Dataset, entries: list[Row], found: dict[str, Row], output: Path
+) -> DatasetResult:
+    rows = [found[entry["hash"]] | entry for entry in entries if entry["hash"] in found]
+    whole = len(rows) == len(entries)
+    partial = output / PARTIAL / dataset.file
+    if whole:
+        write_rows(output / dataset.file, dataset.columns, rows)
+    if rows and not whole:
+        write_rows(partial, dataset.columns, rows)
+        note = f"the rows found are in {partial}"
+    else:
+        partial.unlink(missing_ok=True)
+        note = "" if whole else "nothing was written"
+    status = Status.WHOLE if whole else Status.DIFFERENT
+    return DatasetResult(dataset.file, status, len(rows), len(entries), note)
+
+
+def build_data(
+    sources: Path, output: Path, lists: Path = ROW_LISTS, progress: Progress = quiet
+) -> list[DatasetResult]:
+    """Write each of our files whose publishers' files lie anywhere under `sources`.
+
+    A file is written into `output` only if every listed row was found. Otherwise the rows that were
+    found go to the folder `partial` inside it, and any file already in `output` stays as it is.
+
+    Args:
+        sources: The folder of downloads, unpacked.
+        output: The data folder.
+        lists: The folder of the lists of row hashes.
+        progress: Called with a task, the files read and the files in all.
+    """
+    files = _files_under(sources)
+    publications = dict.fromkeys(each for dataset in DATASETS for each in dataset.publications)
+    paths = {each: [path for path in files if path.match(each.pattern)] for each in publications}
+    results, entries = {}, {}
+    for dataset in DATASETS:
+        absent = [each.pattern for each in dataset.publications if not paths[each]]
+        if not list_path(dataset, lists).exists():
+            results[dataset] = DatasetResult(dataset.file, Status.SKIPPED, note=_NO_LIST)
+        elif absent:
+            note = f"needs {', '.join(absent)}"
+            results[dataset] = DatasetResult(dataset.file, Status.SKIPPED, note=note)
+        else:
+            entries[dataset] = read_rows(list_path(dataset, lists))
+    if not entries:
+        raise FileError(
+            f"No data file can be built from {sources}. Unpack the publishers' files into it, such "
+            "as Sentences_AllAgree.txt or SEntFiN.csv; docs/data.md lists them."
+        )
+    needed = {each: paths[each] for dataset in entries for each in dataset.publications}
+    for dataset, found in _find_rows(entries, needed, progress).items():
+        results[dataset] = _write(dataset, entries[dataset], found, output)
+    return [results[dataset] for dataset in DATASETS]
+
+
+def _check(dataset: Dataset, data: Path, lists: Path) -> DatasetResult:
+    if not (data / dataset.file).exists():
+        return DatasetResult(dataset.file, Status.SKIPPED, note="not in the folder")
+    if not list_path(dataset, lists).exists():
+        return DatasetResult(dataset.file, Status.SKIPPED, note=_NO_LIST)
+    ours = [tuple(entry.values()) for entry in read_rows(list_path(dataset, lists))]
+    rows = read_rows(data / dataset.file, dataset.columns)
+    theirs = [tuple(list_entry(dataset, row).values()) for row in rows]
+    if theirs == ours:
+        return DatasetResult(dataset.file, Status.WHOLE, len(ours), len(ours))
+    found = (Counter(ours) & Counter(theirs)).total()
+    if found < len(theirs):
+        note = f"{len(theirs) - found:,} row(s) changed or added"
+    else:
+        note = "in another order" if found == len(ours) else "rows are missing"
+    return DatasetResult(dataset.file, Status.DIFFERENT, found, len(ours), note)
+
+
+def check_data(data: Path, lists: Path = ROW_LISTS) -> list[DatasetResult]:
+    """Compare each file in the folder `data` with its list: texts, labels, splits and order."""
+    if not any((data / dataset.file).exists() for dataset in DATASETS):
+        raise FileError(f"{data} holds none of the data files. Make them with qnlp data build.")
+    return [_check(dataset, data, lists) for dataset in DATASETS]

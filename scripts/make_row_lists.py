@@ -1,0 +1,17 @@
+"""Write the lists of row hashes in assets/datasets: python scripts/make_row_lists.py DATA"""
+
+from pathlib import Path
+
+import typer
+
+from qnlp_core.datasets.catalogue import DATASETS
+from qnlp_core.datasets.rows import write_list
+
+
+def main(data: Path) -> None:
+    for dataset in DATASETS:
+        write_list(dataset, data)
+
+
+if __name__ == "__main__":
+    typer.run(main)
