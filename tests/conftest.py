@@ -1,6 +1,7 @@
 import io
 import subprocess
 import sys
+from collections import Counter
 
 import pytest
 import torch
@@ -14,6 +15,14 @@ from qnlp_core.language.rules import read_rules
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
 torch.set_num_threads(1)
+
+
+def pytest_terminal_summary(terminalreporter):
+    """A run that left tests out ends by saying which, and why."""
+    reasons = Counter(report.longrepr[-1] for report in terminalreporter.stats.get("skipped", []))
+    for reason, count in reasons.items():
+        message = f"{count} test(s) did not run: {reason.removeprefix('Skipped: ')}"
+        terminalreporter.write_line(message, yellow=True, bold=True)
 
 
 @pytest.fixture(autouse=True)

@@ -17,7 +17,7 @@ expect.set_options(timeout=PATIENCE)
 @pytest.fixture(scope="package")
 def browser():
     if not chromium_path() and not os.environ.get("CI"):
-        pytest.skip("Chromium is not installed")
+        pytest.skip("the browser tests need Chromium on the path, or its path in CHROMIUM")
     with chromium() as launched:
         yield launched
 
