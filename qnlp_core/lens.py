@@ -112,11 +112,20 @@ class Lens:
         return judge_document(_opened(document), self.model, about)
 
     def tone_by_company(self, document: DocumentOrPath) -> pd.DataFrame:
-        """A row for each name in a document, with the tone of its sentences as news for it."""
+        """A row for each name in a document, with the tone of its sentences as news for it.
+
+        Args:
+            document: The file's path, or the result of `qnlp_core.read_document`.
+        """
         return company_table(judge_companies(_opened(document), self.model))
 
     def compare_documents(self, earlier: DocumentOrPath, later: DocumentOrPath) -> Changes:
-        """The bad news that is `.new` in the later document, and that has `.vanished` from it."""
+        """The bad news that is `.new` in the later document, and that has `.vanished` from it.
+
+        Args:
+            earlier: A file's path, or the result of `qnlp_core.read_document`.
+            later: The same, for the document that follows it.
+        """
         return bad_news_changes(self.judge_document(earlier), self.judge_document(later))
 
     def evaluate(
@@ -177,15 +186,29 @@ class Lens:
         return validation
 
     def sentences(self, text: str) -> list[str]:
-        """The parts of a text that `explain_each` explains one by one."""
+        """The parts of a text that `explain_each` explains one by one.
+
+        Args:
+            text: One or more sentences.
+        """
         return self.model.sentences(text)
 
     def read(self, text: str, about: str | None = None) -> TextReading:
-        """The model's working on one text: its chunks, phrases, scores and attributions."""
+        """Run the model on one text, and give its chunks, phrases, scores and attributions.
+
+        Args:
+            text: The text, which is read as one whole.
+            about: As in `explain`.
+        """
         return self.read_all([text], about)[0]
 
     def read_all(self, texts: str | Iterable[str], about: About = None) -> list[TextReading]:
-        """As `read`, for many texts. Raises the error of the first that cannot be read."""
+        """As `read`, for many texts. Raises the error of the first that cannot be read.
+
+        Args:
+            texts: One text or many.
+            about: As in `predict`.
+        """
         listed = listed_texts(texts)
         return read_texts(self.model, listed, listed_names(about, len(listed)))
 
@@ -225,9 +248,13 @@ class Lens:
     ) -> Iterator[Explanation]:
         """As `explain`, for each sentence. A bad sentence is refused before any is run.
 
-        `text` may also be a list of sentences, such as a document's.
-        With `about`, the sentences that do not hold that name are passed over.
-        `progress` is called with a task's name, the work done and the work in all.
+        Args:
+            text: A text, or a list of sentences such as a document's.
+            target: As in `explain`.
+            spending: As in `explain`. The cap holds for all the sentences together.
+            progress: Called with a task's name, the work done and the work in all.
+            about: Explain only the sentences that hold this name, as news for it.
+            **sampling: As in `explain`.
         """
         options = Sampling(**sampling)
         sentences = self.sentences(text) if isinstance(text, str) else listed_texts(text)
