@@ -4,13 +4,13 @@ from pathlib import Path
 
 import typer
 
-from qnlp_core.datasets.catalogue import DATASETS
+from qnlp_core.datasets.catalogue import DATA_FILES
 from qnlp_core.datasets.rows import write_list
 
 
 def main(data: Path) -> None:
-    for dataset in DATASETS:
-        write_list(dataset, data)
+    for data_file in DATA_FILES:
+        write_list(data_file, data)
 
 
 if __name__ == "__main__":

@@ -10,11 +10,13 @@ from typing import Annotated
 
 import typer
 
+from qnlp_core import __version__
 from qnlp_core.cli import (
     audit,
     batch,
     circuits,
     dashboard,
+    data,
     evaluate,
     explain,
     jobs,
@@ -26,7 +28,6 @@ from qnlp_core.cli import (
 )
 from qnlp_core.cli.terminal import tell
 from qnlp_core.errors import LensError
-from qnlp_core.extras import DISTRIBUTION
 from qnlp_core.files.home import writable_settings
 
 app = typer.Typer(
@@ -50,6 +51,7 @@ for command in (
     # A text may begin with a dash: "-4.5% was the margin."
     takes_text = command in (phrase.phrase, explain.explain, circuits.circuits)
     app.command(context_settings={"ignore_unknown_options": takes_text})(command)
+app.add_typer(data.data, name="data")
 app.add_typer(log.log, name="log")
 app.add_typer(jobs.jobs, name="jobs")
 app.add_typer(studies.reproduce, name="reproduce")
@@ -61,9 +63,7 @@ def _options(
     version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
 ) -> None:
     if version:
-        from importlib import metadata
-
-        print(f"QNLP Lens {metadata.version(DISTRIBUTION)}")
+        print(f"QNLP Lens {__version__}")
         raise typer.Exit
 
 

@@ -8,22 +8,22 @@ from typer import Argument, Exit, Option, Typer
 from qnlp_core.cli.terminal import progress_bar, show, tell
 
 if TYPE_CHECKING:
-    from qnlp_core.datasets.build import DatasetResult
+    from qnlp_core.datasets.build import FileResult
 
 data = Typer(help="Build or check the data files that the models learn from.", no_args_is_help=True)
 
 
-def _report(results: "list[DatasetResult]") -> None:
+def _report(results: "list[FileResult]") -> None:
     """Exits with 1 unless some file is whole, and every other was skipped."""
-    from qnlp_core.datasets.build import Status
+    from qnlp_core.datasets.build import FileStatus
 
     width = max(len(result.file) for result in results)
     for file, status, found, listed, note in results:
-        rows = "" if status == Status.SKIPPED else f"{found:,} of {listed:,} rows"
+        rows = "" if status == FileStatus.SKIPPED else f"{found:,} of {listed:,} rows"
         show(f"{file:{width}}  {status:8}  {'; '.join(filter(None, [rows, note]))}")
     statuses = [result.status for result in results]
-    tell(f"{statuses.count(Status.WHOLE)} of {len(results)} files are whole.")
-    if Status.DIFFERENT in statuses or Status.WHOLE not in statuses:
+    tell(f"{statuses.count(FileStatus.WHOLE)} of {len(results)} files are whole.")
+    if FileStatus.DIFFERENT in statuses or FileStatus.WHOLE not in statuses:
         raise Exit(1)
 
 

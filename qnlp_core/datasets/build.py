@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 from pypdfium2 import PdfiumError
 
-from qnlp_core.datasets.catalogue import DATASETS, Dataset, Publication
-from qnlp_core.datasets.publishers import Row
+from qnlp_core.datasets.catalogue import DATA_FILES, DataFile, Publication
+from qnlp_core.datasets.publishers import Fields
 from qnlp_core.datasets.rows import (
     ROW_LISTS,
     list_entry,
@@ -29,17 +29,17 @@ _NO_LIST = "its list is left out of the wheel: install from a clone with pip ins
 _LAYOUT_ERRORS = (LookupError, TypeError, ValueError, AttributeError, csv.Error, PdfiumError)
 
 
-class Status(StrEnum):
+class FileStatus(StrEnum):
     WHOLE = "whole"
     DIFFERENT = "NOT OURS"
     SKIPPED = "skipped"
 
 
-class DatasetResult(NamedTuple):
+class FileResult(NamedTuple):
     """How many of a file's `listed` rows were `found`."""
 
     file: str
-    status: Status
+    status: FileStatus
     found: int = 0
     listed: int = 0
     note: str = ""
@@ -58,7 +58,7 @@ def _files_under(folder: Path) -> list[Path]:
     return sorted(files)
 
 
-def _published_rows(publication: Publication, path: Path) -> Iterator[Row]:
+def _published_rows(publication: Publication, path: Path) -> Iterator[Fields]:
     with reading(path):
         try:
             yield from publication.read(path)
@@ -68,43 +68,43 @@ def _published_rows(publication: Publication, path: Path) -> Iterator[Row]:
 
 
 def _find_rows(
-    lists: dict[Dataset, list[Row]], paths: dict[Publication, list[Path]], progress: Progress
-) -> dict[Dataset, dict[str, Row]]:
-    """Each dataset's listed rows that the files hold, by hash. Each file is read once."""
-    wanted = {dataset: {entry["hash"] for entry in lists[dataset]} for dataset in lists}
-    found: dict[Dataset, dict[str, Row]] = {dataset: {} for dataset in lists}
+    lists: dict[DataFile, list[Fields]], paths: dict[Publication, list[Path]], progress: Progress
+) -> dict[DataFile, dict[str, Fields]]:
+    """Each data file's listed rows that the files hold, by hash. Each file is read once."""
+    wanted = {data_file: {entry["hash"] for entry in lists[data_file]} for data_file in lists}
+    found: dict[DataFile, dict[str, Fields]] = {data_file: {} for data_file in lists}
     work = [(publication, path) for publication in paths for path in paths[publication]]
     for done, (publication, path) in enumerate(work, 1):
-        users = [dataset for dataset in lists if publication in dataset.publications]
+        users = [data_file for data_file in lists if publication in data_file.publications]
         for row in _published_rows(publication, path):
-            for dataset in users:
-                if (key := row_hash(dataset, row)) in wanted[dataset]:
-                    found[dataset][key] = row
+            for data_file in users:
+                if (key := row_hash(data_file, row)) in wanted[data_file]:
+                    found[data_file][key] = row
         progress("Reading files", done, len(work))
     return found
 
 
 def _write(
-    dataset: Dataset, entries: list[Row], found: dict[str, Row], output: Path
-) -> DatasetResult:
+    data_file: DataFile, entries: list[Fields], found: dict[str, Fields], output: Path
+) -> FileResult:
     rows = [found[entry["hash"]] | entry for entry in entries if entry["hash"] in found]
     whole = len(rows) == len(entries)
-    partial = output / PARTIAL / dataset.file
+    partial = output / PARTIAL / data_file.file
     if whole:
-        write_rows(output / dataset.file, dataset.columns, rows)
+        write_rows(output / data_file.file, data_file.columns, rows)
     if rows and not whole:
-        write_rows(partial, dataset.columns, rows)
+        write_rows(partial, data_file.columns, rows)
         note = f"the rows found are in {partial}"
     else:
         partial.unlink(missing_ok=True)
         note = "" if whole else "nothing was written"
-    status = Status.WHOLE if whole else Status.DIFFERENT
-    return DatasetResult(dataset.file, status, len(rows), len(entries), note)
+    status = FileStatus.WHOLE if whole else FileStatus.DIFFERENT
+    return FileResult(data_file.file, status, len(rows), len(entries), note)
 
 
 def build_data(
     sources: Path, output: Path, lists: Path = ROW_LISTS, progress: Progress = quiet
-) -> list[DatasetResult]:
+) -> list[FileResult]:
     """Write each of our files whose publishers' files lie anywhere under `sources`.
 
     A file is written into `output` only if every listed row was found. Otherwise the rows that were
@@ -117,49 +117,51 @@ def build_data(
         progress: Called with a task, the files read and the files in all.
     """
     files = _files_under(sources)
-    publications = dict.fromkeys(each for dataset in DATASETS for each in dataset.publications)
+    publications = dict.fromkeys(
+        each for data_file in DATA_FILES for each in data_file.publications
+    )
     paths = {each: [path for path in files if path.match(each.pattern)] for each in publications}
     results, entries = {}, {}
-    for dataset in DATASETS:
-        absent = [each.pattern for each in dataset.publications if not paths[each]]
-        if not list_path(dataset, lists).exists():
-            results[dataset] = DatasetResult(dataset.file, Status.SKIPPED, note=_NO_LIST)
+    for data_file in DATA_FILES:
+        absent = [each.pattern for each in data_file.publications if not paths[each]]
+        if not list_path(data_file, lists).exists():
+            results[data_file] = FileResult(data_file.file, FileStatus.SKIPPED, note=_NO_LIST)
         elif absent:
             note = f"needs {', '.join(absent)}"
-            results[dataset] = DatasetResult(dataset.file, Status.SKIPPED, note=note)
+            results[data_file] = FileResult(data_file.file, FileStatus.SKIPPED, note=note)
         else:
-            entries[dataset] = read_rows(list_path(dataset, lists))
+            entries[data_file] = read_rows(list_path(data_file, lists))
     if not entries:
         raise FileError(
             f"No data file can be built from {sources}. Unpack the publishers' files into it, such "
             "as Sentences_AllAgree.txt or SEntFiN.csv; docs/data.md lists them."
         )
-    needed = {each: paths[each] for dataset in entries for each in dataset.publications}
-    for dataset, found in _find_rows(entries, needed, progress).items():
-        results[dataset] = _write(dataset, entries[dataset], found, output)
-    return [results[dataset] for dataset in DATASETS]
+    needed = {each: paths[each] for data_file in entries for each in data_file.publications}
+    for data_file, found in _find_rows(entries, needed, progress).items():
+        results[data_file] = _write(data_file, entries[data_file], found, output)
+    return [results[data_file] for data_file in DATA_FILES]
 
 
-def _check(dataset: Dataset, data: Path, lists: Path) -> DatasetResult:
-    if not (data / dataset.file).exists():
-        return DatasetResult(dataset.file, Status.SKIPPED, note="not in the folder")
-    if not list_path(dataset, lists).exists():
-        return DatasetResult(dataset.file, Status.SKIPPED, note=_NO_LIST)
-    ours = [tuple(entry.values()) for entry in read_rows(list_path(dataset, lists))]
-    rows = read_rows(data / dataset.file, dataset.columns)
-    theirs = [tuple(list_entry(dataset, row).values()) for row in rows]
+def _check(data_file: DataFile, data: Path, lists: Path) -> FileResult:
+    if not (data / data_file.file).exists():
+        return FileResult(data_file.file, FileStatus.SKIPPED, note="not in the folder")
+    if not list_path(data_file, lists).exists():
+        return FileResult(data_file.file, FileStatus.SKIPPED, note=_NO_LIST)
+    ours = [tuple(entry.values()) for entry in read_rows(list_path(data_file, lists))]
+    rows = read_rows(data / data_file.file, data_file.columns)
+    theirs = [tuple(list_entry(data_file, row).values()) for row in rows]
     if theirs == ours:
-        return DatasetResult(dataset.file, Status.WHOLE, len(ours), len(ours))
+        return FileResult(data_file.file, FileStatus.WHOLE, len(ours), len(ours))
     found = (Counter(ours) & Counter(theirs)).total()
     if found < len(theirs):
         note = f"{len(theirs) - found:,} row(s) changed or added"
     else:
         note = "in another order" if found == len(ours) else "rows are missing"
-    return DatasetResult(dataset.file, Status.DIFFERENT, found, len(ours), note)
+    return FileResult(data_file.file, FileStatus.DIFFERENT, found, len(ours), note)
 
 
-def check_data(data: Path, lists: Path = ROW_LISTS) -> list[DatasetResult]:
+def check_data(data: Path, lists: Path = ROW_LISTS) -> list[FileResult]:
     """Compare each file in the folder `data` with its list: texts, labels, splits and order."""
-    if not any((data / dataset.file).exists() for dataset in DATASETS):
+    if not any((data / data_file.file).exists() for data_file in DATA_FILES):
         raise FileError(f"{data} holds none of the data files. Make them with qnlp data build.")
-    return [_check(dataset, data, lists) for dataset in DATASETS]
+    return [_check(data_file, data, lists) for data_file in DATA_FILES]

@@ -5,17 +5,17 @@ from pathlib import Path
 from typing import NamedTuple
 
 from qnlp_core.datasets import prose, publishers
-from qnlp_core.datasets.publishers import Row
+from qnlp_core.datasets.publishers import Fields
 
 
 class Publication(NamedTuple):
     """A publisher's files. `pattern` matches the end of their paths, at any depth."""
 
     pattern: str
-    read: Callable[[Path], Iterator[Row]]
+    read: Callable[[Path], Iterator[Fields]]
 
 
-class Dataset(NamedTuple):
+class DataFile(NamedTuple):
     """One of our files.
 
     Attributes:
@@ -50,48 +50,48 @@ _CENTRAL_BANK = (
     Publication("raw_data/speech/text/all/*.txt", prose.text_file),
 )
 
-DATASETS = (
-    Dataset("phrasebank.csv", (Publication("Sentences_AllAgree.txt", publishers.phrasebank),)),
-    Dataset(
+DATA_FILES = (
+    DataFile("phrasebank.csv", (Publication("Sentences_AllAgree.txt", publishers.phrasebank),)),
+    DataFile(
         "phrasebank_more.csv",
         (Publication("Sentences_[0-9][0-9]Agree.txt", publishers.phrasebank),),
         ("text", "label", "agreement"),
     ),
-    Dataset("sentfin.csv", (_SENTFIN,)),
-    Dataset("finentity.csv", (_FINENTITY,)),
-    Dataset("entities.csv", (_SENTFIN, _FINENTITY), ("text", "about", "label", "source")),
-    Dataset(
+    DataFile("sentfin.csv", (_SENTFIN,)),
+    DataFile("finentity.csv", (_FINENTITY,)),
+    DataFile("entities.csv", (_SENTFIN, _FINENTITY), ("text", "about", "label", "source")),
+    DataFile(
         "finance_tweets.csv",
         tuple(Publication(f"sent_{s}.csv", publishers.finance_tweets) for s in ("train", "valid")),
     ),
-    Dataset("airline_tweets.csv", (Publication("Tweets.csv", publishers.airline_tweets),)),
-    Dataset("bengali.csv", (Publication("multichannel_bsentiment_*.tsv", publishers.bengali),)),
-    Dataset(
+    DataFile("airline_tweets.csv", (Publication("Tweets.csv", publishers.airline_tweets),)),
+    DataFile("bengali.csv", (Publication("multichannel_bsentiment_*.tsv", publishers.bengali),)),
+    DataFile(
         "rationales.csv",
         (Publication("sentivent_implicit.csv", publishers.sentivent),),
         ("text", "label", "spans"),
     ),
-    Dataset(
+    DataFile(
         "minutes.csv",
         (Publication("dataset_label.csv", publishers.fomc_labels),),
         ("text", "published_label"),
         _MODEL_LABELLED,
     ),
-    Dataset(
+    DataFile(
         "finbert_answers.csv",
         (Publication("training_data.csv", publishers.finbert_answers),),
         ("text", "finbert"),
         (),
     ),
-    Dataset("filings.csv", _FILINGS, _TEXT, _MODEL_LABELLED),
-    Dataset("calls.csv", _CALLS, _TEXT, _MODEL_LABELLED),
-    Dataset(
+    DataFile("filings.csv", _FILINGS, _TEXT, _MODEL_LABELLED),
+    DataFile("calls.csv", _CALLS, _TEXT, _MODEL_LABELLED),
+    DataFile(
         "prose_train.csv", (*_FILINGS, *_CALLS, *_CENTRAL_BANK), _TEXT, ("label", "genre", "split")
     ),
-    Dataset("prose/filings.txt.gz", _FILINGS, _TEXT, ()),
-    Dataset("prose/calls.txt.gz", _CALLS, _TEXT, ()),
-    Dataset("prose/central_bank.txt.gz", _CENTRAL_BANK, _TEXT, ()),
-    Dataset(
+    DataFile("prose/filings.txt.gz", _FILINGS, _TEXT, ()),
+    DataFile("prose/calls.txt.gz", _CALLS, _TEXT, ()),
+    DataFile("prose/central_bank.txt.gz", _CENTRAL_BANK, _TEXT, ()),
+    DataFile(
         "english_web.txt", (Publication("en_ewt-ud-*.conllu", publishers.treebank),), _TEXT, ()
     ),
 )

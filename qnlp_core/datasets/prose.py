@@ -9,14 +9,14 @@ from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
 
-from qnlp_core.datasets.publishers import Row
+from qnlp_core.datasets.publishers import Fields
 
 FEWEST_WORDS = 6
 MOST_WORDS = 60
 _MAY_END = re.compile(r"""[.?!]["'”’)\]]*$""")
 
 
-def possible_sentences(text: str) -> Iterator[Row]:
+def possible_sentences(text: str) -> Iterator[Fields]:
     """Each run that starts with a capital, on a new line or after a stop, and ends with a stop."""
     words: list[str] = []
     starts = []
@@ -31,11 +31,11 @@ def possible_sentences(text: str) -> Iterator[Row]:
                 yield {"text": " ".join(words[start : last + 1])}
 
 
-def text_file(path: Path) -> Iterator[Row]:
+def text_file(path: Path) -> Iterator[Fields]:
     return possible_sentences(path.read_text("utf-8-sig", "replace"))
 
 
-def pdf_file(path: Path) -> Iterator[Row]:
+def pdf_file(path: Path) -> Iterator[Fields]:
     """Our sentences come from each page's raw text, so some run through a header or page number."""
     from pypdfium2 import PdfDocument
 

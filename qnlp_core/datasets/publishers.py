@@ -11,7 +11,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
-Row = dict[str, str]
+Fields = dict[str, str]
 
 _AGREEMENT = re.compile(r"Sentences_(\w+)Agree")
 _DECISION = re.compile(r"""[{,]\s*['"](.*?)['"]\s*:\s*['"](positive|negative|neutral)['"]""")
@@ -32,12 +32,12 @@ def _lines(path: Path, encoding: str = "utf-8-sig") -> list[str]:
     return path.read_text(encoding, "replace").split("\n")
 
 
-def _records(path: Path, delimiter: str = ",", encoding: str = "utf-8-sig") -> Iterator[Row]:
+def _records(path: Path, delimiter: str = ",", encoding: str = "utf-8-sig") -> Iterator[Fields]:
     with path.open(encoding=encoding, errors="replace") as stream:
         yield from csv.DictReader(stream, delimiter=delimiter, restval="")
 
 
-def phrasebank(path: Path) -> Iterator[Row]:
+def phrasebank(path: Path) -> Iterator[Fields]:
     """`sentence@label` in Latin-1. The file's name says how many of the annotators agreed."""
     agreement = _AGREEMENT.sub(r"\1", path.stem)
     for line in _lines(path, "latin-1"):
@@ -45,7 +45,7 @@ def phrasebank(path: Path) -> Iterator[Row]:
         yield {"text": text.strip(), "label": label.strip(), "agreement": agreement}
 
 
-def sentfin(path: Path) -> Iterator[Row]:
+def sentfin(path: Path) -> Iterator[Fields]:
     """A headline, and a label for each entity in it, written as a Python or JSON dictionary."""
     for record in _records(path):
         for about, label in _DECISION.findall(record["Decisions"]):
@@ -53,7 +53,7 @@ def sentfin(path: Path) -> Iterator[Row]:
             yield {"text": text, "about": about, "label": label, "source": "sentfin"}
 
 
-def finentity(path: Path) -> Iterator[Row]:
+def finentity(path: Path) -> Iterator[Fields]:
     """A JSON list of paragraphs, with a label for each mention of an entity."""
     for paragraph in json.loads(path.read_bytes()):
         text = paragraph["content"].strip()
@@ -62,7 +62,7 @@ def finentity(path: Path) -> Iterator[Row]:
             yield {"text": text, "about": about, "label": label, "source": "finentity"}
 
 
-def finance_tweets(path: Path) -> Iterator[Row]:
+def finance_tweets(path: Path) -> Iterator[Fields]:
     for record in _records(path):
         yield {"text": record["text"].strip(), "label": _TWEET_CLASSES.get(record["label"], "")}
 
@@ -74,25 +74,25 @@ def without_personal_details(tweet: str) -> str:
     return tweet
 
 
-def airline_tweets(path: Path) -> Iterator[Row]:
+def airline_tweets(path: Path) -> Iterator[Fields]:
     for record in _records(path):
         text = without_personal_details(record["text"]).strip()
         yield {"text": text, "label": record["airline_sentiment"]}
 
 
-def bengali(path: Path) -> Iterator[Row]:
+def bengali(path: Path) -> Iterator[Fields]:
     for record in _records(path, "\t"):
         yield {"text": record["text"].strip(), "label": record["class_label"].lower()}
 
 
-def fomc_labels(path: Path) -> Iterator[Row]:
+def fomc_labels(path: Path) -> Iterator[Fields]:
     """Sentences of the minutes, with a column of labels for each of two annotators."""
     for record in _records(path, encoding="latin-1"):
         for annotator in _FOMC_ANNOTATORS:
             yield {"text": record["sentence"], "published_label": record[annotator].lower()}
 
 
-def finbert_answers(path: Path) -> Iterator[Row]:
+def finbert_answers(path: Path) -> Iterator[Fields]:
     for record in _records(path, encoding="latin-1"):
         yield {"text": record["sentence"], "finbert": record["label"].lower()}
 
@@ -113,7 +113,7 @@ def join_tokens(tokens: list[str]) -> tuple[str, list[int]]:
     return text, starts
 
 
-def sentivent(path: Path) -> Iterator[Row]:
+def sentivent(path: Path) -> Iterator[Fields]:
     """A line for each marked span of a sentence, given by its first and last token."""
     marked: dict[tuple[str, str, str], set[tuple[int, int]]] = defaultdict(set)
     for record in _records(path, "\t"):
@@ -128,7 +128,7 @@ def sentivent(path: Path) -> Iterator[Row]:
         yield {"text": text, "label": label, "spans": json.dumps(offsets)}
 
 
-def treebank(path: Path) -> Iterator[Row]:
+def treebank(path: Path) -> Iterator[Fields]:
     """CoNLL-U, in which a comment gives each sentence as it was written."""
     for line in _lines(path):
         if line.startswith(_CONLLU_TEXT):

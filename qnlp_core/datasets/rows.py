@@ -8,8 +8,8 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from qnlp_core.assets import ASSETS
-from qnlp_core.datasets.catalogue import Dataset
-from qnlp_core.datasets.publishers import Row
+from qnlp_core.datasets.catalogue import DataFile
+from qnlp_core.datasets.publishers import Fields
 from qnlp_core.errors import FileError
 from qnlp_core.files.atomic import write_bytes
 from qnlp_core.files.source import reading
@@ -18,21 +18,21 @@ from qnlp_core.files.splits import text_hash
 ROW_LISTS = ASSETS / "datasets"
 
 
-def row_hash(dataset: Dataset, row: Row) -> str:
+def row_hash(data_file: DataFile, row: Fields) -> str:
     """It covers the publisher's label too, so a row that was labelled anew is not taken as ours."""
-    return text_hash("\t".join(row[column] for column in dataset.published))
+    return text_hash("\t".join(row[column] for column in data_file.published))
 
 
-def list_entry(dataset: Dataset, row: Row) -> Row:
+def list_entry(data_file: DataFile, row: Fields) -> Fields:
     """A row as its list holds it: with no text, and with nothing else of the publisher's."""
-    return {"hash": row_hash(dataset, row)} | {column: row[column] for column in dataset.listed}
+    return {"hash": row_hash(data_file, row)} | {column: row[column] for column in data_file.listed}
 
 
-def list_path(dataset: Dataset, lists: Path) -> Path:
-    return lists / f"{dataset.file.partition('.')[0]}.csv"
+def list_path(data_file: DataFile, lists: Path) -> Path:
+    return lists / f"{data_file.file.partition('.')[0]}.csv"
 
 
-def read_rows(path: Path, columns: Sequence[str] = ()) -> list[Row]:
+def read_rows(path: Path, columns: Sequence[str] = ()) -> list[Fields]:
     """A CSV, which must have `columns`; or a text a line, which may be gzipped."""
     with reading(path):
         data = path.read_bytes()
@@ -49,7 +49,7 @@ def read_rows(path: Path, columns: Sequence[str] = ()) -> list[Row]:
             raise FileError(f"it is damaged ({error})") from error
 
 
-def write_rows(path: Path, columns: Sequence[str], rows: Iterable[Row]) -> None:
+def write_rows(path: Path, columns: Sequence[str], rows: Iterable[Fields]) -> None:
     """The reverse of `read_rows`. The same rows always give the same bytes."""
     text = io.StringIO()
     if path.suffix == ".csv":
@@ -62,8 +62,8 @@ def write_rows(path: Path, columns: Sequence[str], rows: Iterable[Row]) -> None:
     write_bytes(path, gzip.compress(data, mtime=0) if path.suffix == ".gz" else data)
 
 
-def write_list(dataset: Dataset, data: Path, lists: Path = ROW_LISTS) -> None:
-    """Make the list of the dataset's file in the folder `data`."""
-    rows = read_rows(data / dataset.file, dataset.columns)
-    entries = (list_entry(dataset, row) for row in rows)
-    write_rows(list_path(dataset, lists), ["hash", *dataset.listed], entries)
+def write_list(data_file: DataFile, data: Path, lists: Path = ROW_LISTS) -> None:
+    """Make the list of the data file in the folder `data`."""
+    rows = read_rows(data / data_file.file, data_file.columns)
+    entries = (list_entry(data_file, row) for row in rows)
+    write_rows(list_path(data_file, lists), ["hash", *data_file.listed], entries)

@@ -10,8 +10,8 @@ from pathlib import Path
 import pytest
 
 from qnlp_core.assets import RECIPES
-from qnlp_core.datasets.build import Status, build_data, check_data
-from qnlp_core.datasets.catalogue import DATASETS
+from qnlp_core.datasets.build import FileStatus, build_data, check_data
+from qnlp_core.datasets.catalogue import DATA_FILES
 from qnlp_core.datasets.prose import possible_sentences
 from qnlp_core.datasets.rows import ROW_LISTS, list_path, read_rows, write_list
 from qnlp_core.errors import FileError
@@ -105,8 +105,8 @@ def originals(tmp_path_factory):
     )
     for name, text in OURS.items():
         write(folder / "ours" / name, text.encode())
-    for dataset in DATASETS:
-        write_list(dataset, folder / "ours", folder / "lists")
+    for data_file in DATA_FILES:
+        write_list(data_file, folder / "ours", folder / "lists")
     return folder
 
 
@@ -127,15 +127,15 @@ def edit(path, old, new):
 
 def test_every_file_is_rebuilt_exactly_from_its_publishers_layout(folder):
     results = build(folder)
-    assert [file for file, result in results.items() if result.status != Status.WHOLE] == []
+    assert [file for file, result in results.items() if result.status != FileStatus.WHOLE] == []
     assert {file: content(folder / "data" / file) for file in results} == OURS
-    assert {r.status for r in check_data(folder / "data", folder / "lists")} == {Status.WHOLE}
+    assert {r.status for r in check_data(folder / "data", folder / "lists")} == {FileStatus.WHOLE}
 
 
 @pytest.mark.parametrize("old, new", [("$A cut", "$A cuts"), ("cut,0", "cut,1"), ("$A cut,0", "")])
 def test_a_file_that_lacks_a_row_is_never_given_our_name(folder, old, new):
     edit(folder / "sources/sent_train.csv", old, new)
-    assert build(folder)["finance_tweets.csv"][1:4] == (Status.DIFFERENT, 2, 3)
+    assert build(folder)["finance_tweets.csv"][1:4] == (FileStatus.DIFFERENT, 2, 3)
     assert not (folder / "data/finance_tweets.csv").exists()
     assert len(read_rows(folder / "data/partial/finance_tweets.csv")) == 2
 
@@ -147,14 +147,14 @@ def test_a_partial_build_spares_a_whole_file_and_a_whole_one_clears_the_partial(
     build(folder)
     assert content(built) == OURS[built.name]
     edit(tweets, "cut,1", "cut,0")
-    assert build(folder)[built.name].status == Status.WHOLE
+    assert build(folder)[built.name].status == FileStatus.WHOLE
     assert not (folder / "data/partial" / built.name).exists()
 
 
 def test_a_missing_download_or_list_is_named_and_stops_nothing_else(folder):
     (folder / "sources/FinEntity/data/FinEntity.json").unlink()
     (folder / "lists/prose/calls.csv").unlink()
-    skipped = {f: r.note for f, r in build(folder).items() if r.status != Status.WHOLE}
+    skipped = {f: r.note for f, r in build(folder).items() if r.status != FileStatus.WHOLE}
     assert "wheel" in skipped.pop("prose/calls.txt.gz")
     assert skipped == dict.fromkeys(["finentity.csv", "entities.csv"], "needs FinEntity.json")
 
@@ -163,7 +163,7 @@ def test_a_linked_clone_is_read_once(folder):
     (folder / "sources/fomc").rename(folder / "elsewhere")
     (folder / "sources/fomc").symlink_to(folder / "elsewhere")
     (folder / "elsewhere/back").symlink_to(folder / "sources")
-    assert {result.status for result in build(folder).values()} == {Status.WHOLE}
+    assert {result.status for result in build(folder).values()} == {FileStatus.WHOLE}
 
 
 @pytest.mark.parametrize(
@@ -195,8 +195,10 @@ def test_a_file_in_another_layout_is_named_and_nothing_is_written(folder, name, 
 )
 def test_the_check_sees_any_change_to_a_row(folder, old, new, found, note):
     edit(folder / "ours/minutes.csv", old, new)
-    wrong = [r for r in check_data(folder / "ours", folder / "lists") if r.status != Status.WHOLE]
-    assert wrong == [("minutes.csv", Status.DIFFERENT, found, 2, note)]
+    wrong = [
+        r for r in check_data(folder / "ours", folder / "lists") if r.status != FileStatus.WHOLE
+    ]
+    assert wrong == [("minutes.csv", FileStatus.DIFFERENT, found, 2, note)]
 
 
 def test_the_check_sees_another_order(folder):
@@ -234,11 +236,11 @@ def listed(path):
 
 def test_the_shipped_lists_hold_no_text_and_the_manual_gives_their_sizes():
     manual = (ROOT / "docs/data.md").read_text("utf-8")
-    for dataset in DATASETS:
-        header, *lines = list_path(dataset, ROW_LISTS).read_text("ascii").splitlines()
-        assert header == ",".join(["hash", *dataset.listed])
+    for data_file in DATA_FILES:
+        header, *lines = list_path(data_file, ROW_LISTS).read_text("ascii").splitlines()
+        assert header == ",".join(["hash", *data_file.listed])
         assert all(re.fullmatch(r"[0-9a-f]{12}(,[a-z_]+)*", line) for line in lines)
-        assert f"| `{dataset.file}` | {len(lines):,} |" in manual
+        assert f"| `{data_file.file}` | {len(lines):,} |" in manual
 
 
 @pytest.mark.parametrize("genre", ["filings", "calls", "central_bank"])
