@@ -9,27 +9,31 @@ import torch
 from pytket.extensions.quantinuum import QuantinuumBackend
 
 import qnlp_core
-from benchmarks.lambeq_circuits import lambeq_circuit
+from benchmarks.lambeq_circuits import ONE_QUBIT_EACH, PAPERS, lambeq_circuit
 from benchmarks.timing import Row, against, each, held_out_texts, median
 from qnlp_core.backends.devices import device
 from qnlp_core.backends.packing import plan
 from qnlp_core.circuits.tket import to_tket
 from qnlp_core.explain.reading import Reading
+from qnlp_core.models.diagram_ansatz import LambeqAnsatz
 from qnlp_core.models.loading import load_chunk_model
+from qnlp_core.training.architecture import lambeq_settings
 
 BATCH, PEER_BATCH, COMPILED = 64, 12, 20  # sentences
 
 
-def _training(texts: list[str]) -> Row:
+def _training(texts: list[str], theirs: Any) -> Row:
     """Both sides get their circuits ready beforehand, as they would for many epochs."""
     model = load_chunk_model("paper-mean")
     sentences = [model.reader.read(text) for text in texts[:BATCH]]
     chunks = [chunk for sentence in sentences for chunk in sentence.chunks]
-    ansatz = model.ansatz.float().requires_grad_(True)
+    ansatz = LambeqAnsatz(model.ansatz.vocabulary, **lambeq_settings(theirs, {})["sizes"])
     encoded = ansatz.encode(chunks)
     ours = median(lambda: ansatz(encoded)[0].sum().backward(), 20) / len(chunks)
     circuits = [
-        lambeq_circuit(chunk) for sentence in sentences[:PEER_BATCH] for chunk in sentence.chunks
+        lambeq_circuit(chunk, ansatz=theirs)
+        for sentence in sentences[:PEER_BATCH]
+        for chunk in sentence.chunks
     ]
 
     def per_chunk(kind: Any) -> float:
@@ -40,7 +44,7 @@ def _training(texts: list[str]) -> Row:
     times = {k.__name__: per_chunk(k) for k in (lambeq.PennyLaneModel, lambeq.PytorchQuantumModel)}
     name = min(times, key=times.__getitem__)
     return against(
-        f"An IQP chunk, forward and backward, {BATCH} sentences a batch",
+        f"A chunk of {type(theirs).__name__}, forward and backward, {BATCH} sentences a batch",
         ours,
         f"lambeq's {name}",
         times[name],
@@ -79,5 +83,7 @@ def _compiling(texts: list[str]) -> Row:
 def run(data: Path) -> Iterator[Row]:
     texts = held_out_texts(data)
     with torch.enable_grad():
-        yield _training(texts)
+        yield _training(texts, PAPERS)
+        for kind in (lambeq.Sim14Ansatz, lambeq.Sim15Ansatz, lambeq.StronglyEntanglingAnsatz):
+            yield _training(texts, kind(ONE_QUBIT_EACH, n_layers=2))
     yield _compiling(texts)

@@ -1,14 +1,17 @@
 """Looking inside one explanation: a chunk's words, diagram and circuit, and similar examples."""
 
+from functools import partial
+
 import pandas as pd
 import streamlit as st
 
 from qnlp_core.explain.neighbours import ExampleIndex, training_examples
+from qnlp_core.explain.quantum import quantum_table
 from qnlp_core.explain.reading import Reading
 from qnlp_core.figures import circuit
 from qnlp_core.language.ccg import word_table
 from qnlp_dashboard import state, widgets
-from qnlp_dashboard.access import is_private
+from qnlp_dashboard.access import is_private, while_signed_in
 from qnlp_dashboard.text import literal
 
 
@@ -37,9 +40,22 @@ def _diagram(reading: Reading) -> None:
     chunk = reading.sentence.chunks[chunk_picker(reading)]
     st.caption("Each cup joins a word to its partner; the loose wire is the chunk's meaning.")
     with st.spinner("Drawing"):
-        from qnlp_core.figures.diagram import diagram_png
+        from qnlp_core.figures.diagram import diagram_picture
 
-        st.image(diagram_png(chunk))
+        st.image(diagram_picture(chunk))
+    with st.container(horizontal=True):
+        for kind in ("svg", "png"):
+            draw = while_signed_in(partial(diagram_picture, chunk, kind))
+            st.download_button(kind.upper(), draw, f"diagram.{kind}", on_click="ignore")
+
+
+def _entanglement(reading: Reading) -> None:
+    st.caption(
+        "Entanglement is the concurrence of a step's two qubits: 0 for none, and 1 for a Bell "
+        "pair. Purity is that of the qubit that goes on: 1 for an arrow of full length, and 0.5 "
+        "for none. To switch these effects off, see Intervene."
+    )
+    widgets.table(quantum_table(reading), "entanglement")
 
 
 def _rewrites(reading: Reading) -> None:
@@ -68,6 +84,7 @@ _VIEWS = {
     "Words": _words,
     "pytket circuit": _circuit,
     "lambeq diagram": _diagram,
+    "Entanglement": _entanglement,
     "Rewrites": _rewrites,
     "Similar examples": _similar_examples,
 }

@@ -11,7 +11,6 @@ from qnlp_core.explain.reading import read_texts
 from qnlp_core.figures import explanation
 from qnlp_core.figures.circuit import HOW_TO_READ, circuit_figure
 from qnlp_core.figures.kernel import decision_boundary, kernel_heat_map
-from qnlp_core.figures.probabilities import probability_html
 from qnlp_core.figures.responses import word_bars
 from qnlp_core.figures.sphere import bloch_sphere
 from qnlp_core.figures.style import class_colours
@@ -53,11 +52,10 @@ def try_a_sentence() -> None:
     record = build_explanation(read_texts(model, [text])[0])
     left, right = st.columns(2)
     with left:
-        widgets.headline(record.label, record.probabilities)
-        st.html(probability_html(record.probabilities))
-        widgets.doubts(record.review_reasons)
-        bars = word_bars(record.word_frame(), class_colours(model.classes)[record.label])
-        widgets.chart(bars, "movers", "What each word adds to the verdict's score.")
+        widgets.verdict(record, model)
+        words = record.word_frame()
+        bars = word_bars(words, class_colours(model.classes)[record.label])
+        widgets.chart(bars, "words", "What each word adds to the verdict's score.", words)
     if record.encoding:
         with right:
             widgets.chart(bloch_sphere(record, {}), "qubits", explanation.HOW_TO_READ["qubits"])
@@ -65,14 +63,14 @@ def try_a_sentence() -> None:
         widgets.chart(circuit_figure(circuit), "circuit", HOW_TO_READ)
     else:
         right.info("This model is classical: it has no qubits and no circuit.")
-    widgets.table(score_table({"the model": model.card.scores, **model.card.baselines}))
+    widgets.table(score_table({"the model": model.card.scores, **model.card.baselines}), "scores")
 
 
 def show_run(run: Run) -> None:
     card, found = run.model.card, run.landscape
     st.markdown(f"**{literal(card.name)}**")
     st.caption(literal(f"{card.summary} {run.rows}"))
-    widgets.table(score_table({"the model": card.scores, **card.baselines}))
+    widgets.table(score_table({"the model": card.scores, **card.baselines}), f"run-{run.number}")
     widgets.chart(
         kernel_heat_map(found.kernel, found.kernel_labels),
         f"kernel-{run.number}",
@@ -100,7 +98,7 @@ def show_runs() -> None:
         return
     st.markdown("**Your runs: macro-F1 on held-out rows, its 95% interval, and three baselines**")
     st.caption(f"The last {lab_form.MAX_RUNS} are kept, until you reload the page.")
-    widgets.table(run_table(runs.values()))
+    widgets.table(run_table(runs.values()), "runs")
     shown = st.multiselect(
         "Show side by side",
         runs,

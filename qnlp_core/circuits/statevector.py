@@ -23,6 +23,8 @@ _WIDEST_MATRIX = 5  # qubits; past it, two half-size products are cheaper than o
 
 @dataclass
 class _Draft:
+    """A layer that gates are still being added to."""
+
     local: list[Matrix]
     phases: dict[int, Floats] = field(default_factory=dict)  # by slot
     busy: set[int] = field(default_factory=set)
@@ -31,6 +33,8 @@ class _Draft:
 
 @dataclass(frozen=True)
 class _Layer:
+    """One-qubit matrices on the high and low qubits, then phases, then a permutation."""
+
     high: Tensor | None
     low: Tensor
     slots: list[int]
@@ -44,6 +48,12 @@ def _index_on(gate: Gate, qubits: int) -> NDArray[np.intp]:
     return reduce(lambda n, q: 2 * n + (states >> (qubits - 1 - q) & 1), gate.qubits, 0 * states)
 
 
+def _bases(gate: Gate) -> dict[int, Matrix]:
+    """For each of a gate's qubits, the change of basis under which a rotation is diagonal."""
+    axes = "zz" if gate.slot is None else gate.name.replace("R", "").replace("C", "z")
+    return {qubit: _TO_Z[axis] for qubit, axis in zip(gate.qubits, axes, strict=True)}
+
+
 def _draft(gates: tuple[Gate, ...], qubits: int) -> list[_Draft]:
     drafts = [_Draft([_IDENTITY] * qubits)]
     waiting = [_IDENTITY] * qubits
@@ -51,21 +61,21 @@ def _draft(gates: tuple[Gate, ...], qubits: int) -> list[_Draft]:
         if gate.name == "H":
             waiting[gate.qubits[0]] = FIXED["H"] @ waiting[gate.qubits[0]]
             continue
-        basis = _TO_Z["z" if gate.slot is None else gate.name[-1]]
-        needed = {q: basis @ waiting[q] for q in gate.qubits}
+        bases = _bases(gate)
+        needed = {q: bases[q] @ waiting[q] for q in gate.qubits}
         layer = drafts[-1]
         blocked = any(q in layer.busy and not np.allclose(m, _IDENTITY) for q, m in needed.items())
         if blocked or (gate.slot is not None and layer.order is not None):
             drafts.append(layer := _Draft([_IDENTITY] * qubits))
         for q, matrix in needed.items():
-            layer.local[q], waiting[q] = matrix @ layer.local[q], basis.conj().T
+            layer.local[q], waiting[q] = matrix @ layer.local[q], bases[q].conj().T
         layer.busy.update(gate.qubits)
         own = _index_on(gate, qubits)
         if gate.slot is None:  # CX
             flipped = np.arange(2**qubits) ^ (own >> 1) << (qubits - 1 - gate.qubits[1])
             layer.order = flipped if layer.order is None else layer.order[flipped]
         else:
-            change = kronecker([basis] * len(gate.qubits))
+            change = kronecker(bases.values())
             diagonal = np.diag(change @ GENERATORS[gate.name] @ change.conj().T).real
             layer.phases[gate.slot] = layer.phases.get(gate.slot, 0) - diagonal[own] / 2
     if not all(np.allclose(matrix, _IDENTITY) for matrix in waiting):

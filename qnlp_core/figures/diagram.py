@@ -9,10 +9,11 @@ _PYPLOT = Lock()  # lambeq draws on pyplot's one current figure
 _LEGIBLE_WIRES = 3  # all words are drawn equally wide, so the names of more wires would collide
 
 
-def diagram_png(chunk: Chunk) -> bytes:
+def diagram_picture(chunk: Chunk, kind: str = "png") -> bytes:
+    """The diagram as a file of this kind: "png" or "svg"."""
     import matplotlib
 
-    with _PYPLOT:
+    with _PYPLOT, matplotlib.rc_context({"savefig.format": kind}):
         matplotlib.use("Agg")
         from qnlp_core.language.diagram import diagram
 

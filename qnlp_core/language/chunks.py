@@ -140,6 +140,14 @@ def _type(tag: str, root: int, steps: Sequence[Step]) -> str:
     return "S[adj]" if tag[:2] in ("JJ", "RB") else "NP"
 
 
+def whole_sentence(words: Sequence[Word], parse: Parse) -> Chunk:
+    """A parsed sentence as one chunk, however long it is."""
+    words, parse = _without_marks(words, parse)
+    steps: list[Step] = []
+    root = _derive(range(len(words)), parse, 0, steps)
+    return Chunk(tuple(words), tuple(steps), _type(parse.tags[root], root, steps))
+
+
 def cut(
     words: Sequence[Word], parse: Parse, rules: BoundaryRules, max_words: int, about: bool = False
 ) -> Iterator[Chunk]:

@@ -6,12 +6,12 @@ from lambeq.backend.grammar import Diagram
 from qnlp_core.language.ccg import Category, Phrase, derivation
 from qnlp_core.language.chunks import Chunk
 
-_ATOMS = {"S": CCGType.SENTENCE, "NP": CCGType.NOUN_PHRASE, "PP": CCGType.PREPOSITIONAL_PHRASE}
+ATOMS = {"S": CCGType.SENTENCE, "NP": CCGType.NOUN_PHRASE, "PP": CCGType.PREPOSITIONAL_PHRASE}
 
 
 def _ccg_type(category: Category) -> CCGType:
     if isinstance(category, str):
-        return _ATOMS[category]
+        return ATOMS[category]
     return _ccg_type(category.result).slash(category.slash, _ccg_type(category.argument))
 
 
@@ -30,4 +30,5 @@ def ccg_tree(chunk: Chunk) -> CCGTree:
 
 
 def diagram(chunk: Chunk) -> Diagram:
+    """The chunk's string diagram, with a cup for each application."""
     return ccg_tree(chunk).to_diagram()

@@ -3,7 +3,7 @@
 import shutil
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import torch
@@ -41,7 +41,7 @@ class Settings(Frozen):
     calibration: Calibration
     vocabulary: list[str]
     # A bundle of 0.1.0 has neither, and its sizes are the constructors' defaults.
-    ansatz_sizes: dict[str, int] = {}
+    ansatz_sizes: dict[str, Any] = {}
     head_sizes: dict[str, int] = {}
     familiarity: Familiarity | None = None
 

@@ -1,11 +1,10 @@
-import numpy as np
 import pytest
 from hypothesis import given, settings
 from lambeq import RemoveCupsRewriter
 
-from benchmarks.lambeq_circuits import lambeq_circuit, symbol_values
+from benchmarks.lambeq_circuits import lambeq_circuit
 from qnlp_core.language.diagram import diagram
-from tests.oracles import bloch_of
+from tests.with_lambeq.oracle import lambeq_bloch
 from tests.samples import sentences
 
 
@@ -13,12 +12,8 @@ from tests.samples import sentences
 @given(sentences)
 def test_bloch_vectors_equal_lambeqs_own(lenses, text):
     reading = lenses["paper-transformer"].read(text)
-    for chunk, ours, bloch in zip(
-        reading.sentence.chunks, reading.subject.circuits, reading.bloch, strict=True
-    ):
-        circuit = lambeq_circuit(chunk)
-        symbols, values = zip(*symbol_values(chunk, ours.angles, circuit).items(), strict=True)
-        expected, _ = bloch_of(np.asarray(circuit.lambdify(*symbols)(*values).eval()))
+    for chunk, bloch in zip(reading.sentence.chunks, reading.bloch, strict=True):
+        expected = lambeq_bloch(chunk, reading.model.ansatz.word_parameters(chunk))
         assert bloch == pytest.approx(expected, abs=1e-6)
 
 

@@ -1,5 +1,6 @@
 import pytest
 
+from qnlp_core.explain.quantum import quantum_table
 from qnlp_core.files.export import csv_bytes
 from tests.dashboard.steps import figures
 from tests.dashboard.test_pages import html, press, visit
@@ -35,3 +36,9 @@ def test_any_column_can_hold_the_labels_and_each_tab_keeps_its_errors():
     (trying,), (training,) = (tab.error for tab in press(app, "Train").tabs)
     assert ("knows no word" in trying.value, "Haar" in training.value) == (True, True)
     assert len(app.error) == 2
+
+
+def test_explain_shows_each_steps_entanglement(lens):
+    app = visit(query={"q": "The net loss narrowed", "inside": "Entanglement"})
+    shown = next(table.value for table in app.dataframe if "purity" in table.value)
+    assert shown.equals(quantum_table(lens.read("The net loss narrowed")))

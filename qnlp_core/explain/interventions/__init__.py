@@ -8,6 +8,7 @@ from qnlp_core.explain.interventions.number_scale import NumberScale
 from qnlp_core.explain.interventions.permutation import SpanPermutation
 from qnlp_core.explain.interventions.phrase import PhraseDeletion, PhraseRotation, PhraseScale
 from qnlp_core.explain.interventions.polarity import PolarityReversal
+from qnlp_core.explain.interventions.quantum import Dephasing, EntanglerScale
 from qnlp_core.explain.interventions.rotation import BlochRotation, ReadoutRotation
 from qnlp_core.explain.interventions.type_gate import TypeGate
 
@@ -23,6 +24,8 @@ FAMILIES: dict[str, Family] = {
         PolarityReversal(),
         NumberScale(),
         SpanPermutation(),
+        Dephasing(),
+        EntanglerScale(),
     )
 }
 # These act on any phrase of the tree. So does `PhraseSwap`, which is made from another phrase.
