@@ -21,8 +21,8 @@ from qnlp_core.files.atomic import write_text
 from qnlp_core.models.bundle import open_bundle
 from qnlp_core.models.card import SplitScore
 from qnlp_core.progress import Progress, quiet
-from qnlp_core.training.architecture import settled
-from qnlp_core.training.recipe import Recipe, changed, shipped_or
+from qnlp_core.training.architecture import changed, settled
+from qnlp_core.training.recipe import Recipe, shipped_or
 from qnlp_core.training.teacher import digest
 from qnlp_core.training.train import train
 

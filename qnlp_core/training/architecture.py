@@ -1,17 +1,37 @@
-"""Checking a recipe's ansatz, head and sizes, and turning a lambeq ansatz into data."""
+"""Changing a recipe, checking its ansatz, head and sizes, and turning a lambeq ansatz into data."""
 
 import inspect
 from collections.abc import Mapping
 from typing import Any
 
+from pydantic import ValidationError
+
 from qnlp_core.circuits.words import WordCircuits
-from qnlp_core.errors import OptionError
+from qnlp_core.errors import OptionError, first_problem
 from qnlp_core.models.network import ANSATZE, HEADS
 from qnlp_core.training.recipe import Recipe
 
 LAMBEQ = "lambeq"
 # A word's parameters are the angles themselves, so they need far larger steps than a network's.
 _ANGLE_RATES = {"learning_rate": 0.1, "head_rate": 0.1}
+
+
+def changed(recipe: Recipe, settings: Mapping[str, Any]) -> Recipe:
+    """The recipe with some fields set, each by its dotted name, such as "schedule.epochs"."""
+    fields = recipe.model_dump(exclude_unset=True)
+    for name, value in settings.items():
+        *tables, last = name.split(".")
+        table = fields
+        for part in tables:
+            if not isinstance(table := table.setdefault(part, {}), dict):
+                raise OptionError(f"A recipe has no setting {name!r}.")
+        table[last] = value
+    if fields.get("start_from") and {"ansatz", "head", "sizes"} & {n.split(".")[0] for n in settings}:
+        raise OptionError("A model that starts from another has its ansatz, sizes and head.")
+    try:
+        return Recipe.model_validate(fields)
+    except ValidationError as error:
+        raise OptionError(f"{first_problem(error)}.") from error
 
 
 def lambeq_settings(ansatz: Any, sizes: Mapping[str, Any]) -> dict[str, Any]:
