@@ -20,8 +20,8 @@ from qnlp_core.explain.reading import Reading
 FIRST_ROUND_HQC = 1.2 * FEE
 FIRST_ROUND_SHOTS = (32, 160)  # the least and the most kept shots along the axis that matters most
 GROWTH = (3, 12)  # the least and the most by which a later round multiplies the whole spend
-_SAFETY = 1.5  # a factor on the shots that would just settle the verdict
-_LEAST_GAIN = 0.1  # a round must take this share off the variance of the verdict's lead
+_SAFETY = 2  # a factor on the shots that would just settle the verdict
+_LEAST_GAIN = 0.05  # a round must take this share off the variance of the verdict's lead
 _PROBES = 0.5 * np.array(list(product((-1, 1), repeat=3)))  # points spread through the Bloch ball
 _PROBE_STEP, _STEP_IN_ERRORS = 0.2, 2.5
 

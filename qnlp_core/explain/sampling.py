@@ -20,6 +20,9 @@ from qnlp_core.explain.record import ShotRecord
 from qnlp_core.explain.uncertainty import Draws
 from qnlp_core.progress import Progress, quiet
 
+# An adaptive run tests its verdict after each round, so the risk is shared among the usual number.
+_LOOKS = 4
+
 
 @dataclass(frozen=True)
 class Run:
@@ -68,7 +71,7 @@ def run_shots(
     while True:
         reading = measured(exact, total)
         flip_chance = Draws(reading, total.errors).flip_chance()
-        settled = flip_chance <= 1 - sampling.adaptive
+        settled = flip_chance <= (1 - sampling.adaptive) / _LOOKS
         if settled or any(job.missing for job in backend.jobs[earlier:]):
             break
         if not (shots := planner.after(reading, total, flip_chance)).any():

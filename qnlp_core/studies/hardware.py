@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from qnlp_core.backends.devices import DEVICES
+from qnlp_core.backends.devices import DEVICES, HELIOS
 from qnlp_core.backends.options import SHOTS, Sampling
 from qnlp_core.backends.tomography import Measurement
 from qnlp_core.explain.reading import Reading
@@ -74,7 +74,7 @@ def _noisy(readings: Sequence[Reading], noise: float, progress: Progress) -> dic
     for seed, reading in enumerate(readings):
         progress(f"Emulating at {noise:g}x the noise", seed, len(readings))
         found.append(
-            run_on(reading, Sampling(f"{DEVICES[0]}-noisy", _NOISY_SHOTS, seed, noise)).measurement
+            run_on(reading, Sampling(f"{HELIOS}-noisy", _NOISY_SHOTS, seed, noise)).measurement
         )
     exact = np.concatenate([reading.bloch for reading in readings])
     row = {"noise factor": noise}
@@ -119,7 +119,7 @@ def error_tables(ours: Sequence[Reading], progress: Progress = quiet) -> Tables:
         "Coverage of the 95% intervals": pd.DataFrame(
             {"shots": shots, **coverage(some, shots, _SEEDS)} for shots in (200, 2000)
         ),
-        f"The noisy emulator, {_NOISY_SHOTS} shots, {len(some)} sentences": pd.DataFrame(
+        f"{HELIOS}-noisy, {_NOISY_SHOTS} shots, {len(some)} sentences": pd.DataFrame(
             _noisy(some, noise, progress) for noise in (1, 20)
         ),
     }
