@@ -37,13 +37,33 @@ def read_document(path: str | Path, encoding: str | None = None) -> "Document":
 
 
 def train(source: str | Path, output: str | Path, **options: Any) -> "Lens":
-    """Train on a labelled file or by a recipe, as `qnlp train` does, and open the result.
+    """Train a model as `qnlp train` does, and open the result.
 
-    `options` are `start_from`, `epochs`, `seed`, `text_column` and `label_column`.
+    Args:
+        source: A labelled file, or a recipe's name or file.
+        output: The folder for the new bundle.
+        **options: `start_from`, `epochs`, `seed`, `text_column`, `label_column`, or any field of
+            a recipe, such as `ansatz`, `sizes`, `head` and `max_words`. `ansatz` may also be a
+            lambeq `CircuitAnsatz`, or its class or name.
     """
     from qnlp_core.lens import Lens
     from qnlp_core.training import train as training
-    from qnlp_core.training.recipe import recipe_for
+    from qnlp_core.training.architecture import changed, lambeq_settings
+    from qnlp_core.training.recipe import Recipe, recipe_for
 
+    if not isinstance(options.get("ansatz", ""), str):
+        options |= lambeq_settings(options["ansatz"], options.get("sizes", {}))
+    fields = {
+        name: options.pop(name) for name in {*options} & {*Recipe.model_fields} - {"start_from"}
+    }
     recipe, folder = recipe_for(source, Path(output), **options)
-    return Lens(training.train(recipe, Path(output), folder))
+    return Lens(training.train(changed(recipe, fields), Path(output), folder))
+
+
+def __getattr__(name: str) -> Any:
+    """`LambeqParser` is imported when it is first asked for, since lambeq takes seconds."""
+    if name == "LambeqParser":
+        from qnlp_core.language.lambeq_parser import LambeqParser
+
+        return LambeqParser
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -21,6 +21,7 @@ from qnlp_core.cli import (
     explain,
     jobs,
     kernel,
+    lab,
     log,
     phrase,
     studies,
@@ -44,16 +45,20 @@ for command in (
     batch.predict,
     evaluate.evaluate,
     train.train,
+    lab.sweep,
+    lab.fuse,
     circuits.circuits,
     audit.verify,
     audit.export_model,
 ):
     # A text may begin with a dash: "-4.5% was the margin."
-    takes_text = command in (phrase.phrase, explain.explain, circuits.circuits)
+    takes_text = command in (lab.fuse, phrase.phrase, explain.explain, circuits.circuits)
     app.command(context_settings={"ignore_unknown_options": takes_text})(command)
 app.add_typer(data.data, name="data")
 app.add_typer(log.log, name="log")
 app.add_typer(jobs.jobs, name="jobs")
+studies.reproduce.command()(lab.quantum)
+studies.reproduce.command()(lab.fusion)
 app.add_typer(studies.reproduce, name="reproduce")
 app.add_typer(kernel.kernel, name="kernel")
 

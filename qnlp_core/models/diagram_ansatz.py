@@ -77,7 +77,9 @@ class DiagramAnsatz(Ansatz[EncodedDiagrams]):
             for chunk, root in zip(chunks, roots, strict=True)
         ]
         entries, widths = zip(*places, strict=True)
-        return EncodedDiagrams(plan_contraction(roots, rows, widths, qubits), *self._lookup(entries))
+        return EncodedDiagrams(
+            plan_contraction(roots, rows, widths, qubits), *self._lookup(entries)
+        )
 
     def forward(self, encoded: EncodedDiagrams) -> tuple[Tensor, Tensor]:
         parameters = self._angles(encoded.rows, encoded.initial)
@@ -88,7 +90,7 @@ class DiagramAnsatz(Ansatz[EncodedDiagrams]):
 
 
 class LambeqAnsatz(DiagramAnsatz):
-    """Any of lambeq's circuit ansätze. `circuits` is its `WordCircuits`, as the bundle stores it."""
+    """Any lambeq circuit ansatz. `circuits` is its `WordCircuits`, as the bundle stores it."""
 
     def __init__(self, vocabulary: Sequence[str], circuits: dict[str, Any]) -> None:
         super().__init__(vocabulary, WordCircuits.model_validate(circuits), circuits=circuits)

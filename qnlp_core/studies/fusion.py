@@ -34,7 +34,9 @@ def _as_one(reading: Reading, sampling: Sampling) -> Run:
     return whole.circuits, reading.model.calibration.decide(whole.probabilities(found.bloch[0]))
 
 
-def _price(run: Callable[[Reading, Sampling], Run], readings: Sequence[Reading]) -> dict[str, float]:
+def _price(
+    run: Callable[[Reading, Sampling], Run], readings: Sequence[Reading]
+) -> dict[str, float]:
     rows = []
     for seed, reading in enumerate(readings):
         circuits, label = run(reading, Sampling(SHOTS, _SHOTS, seed))

@@ -68,7 +68,9 @@ def quantum_tables(
         "accuracy of the commonest class": np.bincount(truth).max() / len(truth),
     }
     return {
-        "Entanglement (concurrence) of the steps, and purity of the chunks": pd.DataFrame([summary]),
+        "Entanglement (concurrence) of the steps, and purity of the chunks": pd.DataFrame(
+            [summary]
+        ),
         "Dephasing between steps: the share of coherence that is left": _accuracy_table(
             Dephasing(), readings, truth, progress
         ),

@@ -134,7 +134,9 @@ def train_run(run: SweepRun) -> None:
             write_text(run.folder / _DONE, "")
 
 
-def run_sweep(runs: Sequence[SweepRun], submit: Submit = partial, progress: Progress = quiet) -> None:
+def run_sweep(
+    runs: Sequence[SweepRun], submit: Submit = partial, progress: Progress = quiet
+) -> None:
     """Train the runs that are not done: here, or wherever `submit` sends them."""
     waiting = [submit(train_run, run) for run in runs if not run.done]
     for done, wait in enumerate(waiting, len(runs) - len(waiting)):

@@ -26,7 +26,9 @@ def changed(recipe: Recipe, settings: Mapping[str, Any]) -> Recipe:
             if not isinstance(table := table.setdefault(part, {}), dict):
                 raise OptionError(f"A recipe has no setting {name!r}.")
         table[last] = value
-    if fields.get("start_from") and {"ansatz", "head", "sizes"} & {n.split(".")[0] for n in settings}:
+    if fields.get("start_from") and {"ansatz", "head", "sizes"} & {
+        n.split(".")[0] for n in settings
+    }:
         raise OptionError("A model that starts from another has its ansatz, sizes and head.")
     try:
         return Recipe.model_validate(fields)
@@ -51,7 +53,7 @@ def _check_sizes(recipe: Recipe) -> None:
     known = {
         name
         for kind in kinds
-        for name, parameter in inspect.signature(kind.__init__).parameters.items()
+        for name, parameter in inspect.signature(vars(kind)["__init__"]).parameters.items()
         if parameter.annotation is int and parameter.default is not parameter.empty
     }
     for name, value in recipe.sizes.items():
@@ -74,7 +76,9 @@ def settled(recipe: Recipe) -> Recipe:
         name, most = f"{circuits.name} ansatz, with these qubits,", circuits.most_words
         if "learning_rate" not in recipe.schedule.model_fields_set:
             rates = _ANGLE_RATES | recipe.schedule.model_dump(exclude_unset=True)
-            recipe = recipe.model_copy(update={"schedule": recipe.schedule.model_copy(update=rates)})
+            recipe = recipe.model_copy(
+                update={"schedule": recipe.schedule.model_copy(update=rates)}
+            )
     else:
         _check_sizes(recipe)
         name += " ansatz"

@@ -66,7 +66,7 @@ def test_without_pecos_the_h_series_emulators_say_what_to_use(qnlp, monkeypatch)
 def test_intervals_cover_the_exact_value_about_95_times_in_100(lens):
     found = coverage(lens.read_all(TEXTS[:40]), shots=500, seeds=6)
     # The others can be higher, since the head ignores the noise of a level arrow.
-    assert 0.92 <= min(found.values()) and found["Bloch components"] <= 0.98
+    assert min(found.values()) >= 0.92 and found["Bloch components"] <= 0.98
 
 
 def test_a_verdict_that_noise_could_flip_is_flagged(lens):

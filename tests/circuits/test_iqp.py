@@ -4,8 +4,8 @@ from lambeq import RemoveCupsRewriter
 
 from benchmarks.lambeq_circuits import lambeq_circuit
 from qnlp_core.language.diagram import diagram
-from tests.with_lambeq.oracle import lambeq_bloch
 from tests.samples import sentences
+from tests.with_lambeq.oracle import lambeq_bloch
 
 
 @settings(max_examples=15)

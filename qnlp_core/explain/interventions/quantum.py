@@ -57,7 +57,8 @@ class EntanglerScale(StepFamily):
     name = "entangler_scale"
     title = "Weaken the entangling gates"
     description = (
-        "Every two-qubit gate's angle is multiplied by 1 + strength. At -1 no qubit touches another."
+        "Every two-qubit gate's angle is multiplied by 1 + strength. At -1 no qubit touches "
+        "another."
     )
 
     def result(self, tree: TreeStates, circuit: Circuit, strength: float) -> Floats:
