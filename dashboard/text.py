@@ -13,5 +13,5 @@ def literal(text: object) -> str:
     return re.sub(r"(\\[:@<~-]|www|\\>)(?=\S)", "\\1\u2060", escaped)
 
 
-def figure(value: float | None) -> str:
+def two_decimals(value: float | None) -> str:
     return "n/a" if value is None else f"{value:.2f}"

@@ -11,7 +11,7 @@ import streamlit as st
 
 from qnlp_core.errors import FileError
 from qnlp_core.files.decoding import ENCODINGS
-from qnlp_core.files.layout import NO_SEPARATOR, QUOTES, SEPARATORS, AmbiguousFileError, Layout
+from qnlp_core.files.layout import NO_SEPARATOR, QUOTES, SEPARATORS, AmbiguousFileError, FileLayout
 from qnlp_core.files.table import Table
 from qnlp_dashboard import state
 from qnlp_dashboard.text import literal
@@ -51,7 +51,7 @@ def uploaded_file(name: str, label: str, endings: list[str]) -> Upload | None:
     return Upload(Path(file_name), data, file_id)
 
 
-def _opened(upload: Upload, layout: Layout) -> Table | FileError:
+def _opened(upload: Upload, layout: FileLayout) -> Table | FileError:
     try:
         table = Table(upload.path, upload.data, layout=layout)
         table.count()
@@ -60,7 +60,7 @@ def _opened(upload: Upload, layout: Layout) -> Table | FileError:
     return table
 
 
-def _layout_boxes(upload: Upload, given: Layout, found: Table | FileError) -> None:
+def _layout_boxes(upload: Upload, given: FileLayout, found: Table | FileError) -> None:
     """A box for each choice that applies to the file, or that it leaves open."""
     options: dict[str, list[Any]] = {
         "sheet": [given.sheet],
@@ -83,7 +83,7 @@ def _layout_boxes(upload: Upload, given: Layout, found: Table | FileError) -> No
         st.selectbox(_LABELS[option], choices, None, placeholder="Choose", width=160, **bound)
 
 
-def _ask(upload: Upload, given: Layout, error: FileError) -> NoReturn:
+def _ask(upload: Upload, given: FileLayout, error: FileError) -> NoReturn:
     if isinstance(error, AmbiguousFileError):
         st.info(literal(error.question))
         preview = pd.DataFrame(error.preview).fillna("").rename(columns=str)
@@ -97,7 +97,7 @@ def _ask(upload: Upload, given: Layout, error: FileError) -> NoReturn:
 
 def with_encoding(upload: Upload, read: Callable[[str | None], Result]) -> Result:
     """Call `read` with the encoding that the visitor chose. In doubt, the page asks and stops."""
-    given = Layout(encoding=state.get(f"encoding.{upload.key}"))
+    given = FileLayout(encoding=state.get(f"encoding.{upload.key}"))
     try:
         return read(given.encoding)
     except FileError as error:
@@ -108,7 +108,7 @@ def with_encoding(upload: Upload, read: Callable[[str | None], Result]) -> Resul
 
 def chosen_table(name: str, upload: Upload) -> tuple[Table, object]:
     """The upload as a table, and a key for that reading. In doubt, the page asks and stops."""
-    layout = Layout(**{option: state.get(f"{option}.{upload.key}") for option in _LABELS})
+    layout = FileLayout(**{option: state.get(f"{option}.{upload.key}") for option in _LABELS})
     found = state.remembered(f"table.{name}", (upload.key, layout), lambda: _opened(upload, layout))
     if not isinstance(found, Table):
         _ask(upload, layout, found)

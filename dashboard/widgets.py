@@ -20,7 +20,7 @@ from qnlp_dashboard import state
 from qnlp_dashboard.access import while_signed_in
 from qnlp_dashboard.settings import Settings
 from qnlp_dashboard.stage import figure_html, stage
-from qnlp_dashboard.text import figure, literal
+from qnlp_dashboard.text import literal, two_decimals
 
 _UNSCROLLED = 20  # rows
 WRAPPING_HEIGHT = 84  # pixels; in a lower row Streamlit cuts text off
@@ -197,7 +197,7 @@ def metric_row(found: Metrics) -> None:
         "mvr": "MVR: steps the wrong way",
     }
     for column, (name, meaning) in zip(st.columns(3), meanings.items(), strict=True):
-        column.metric(meaning, figure(getattr(found, name)), help=found.undefined.get(name))
+        column.metric(meaning, two_decimals(getattr(found, name)), help=found.undefined.get(name))
 
 
 @contextmanager

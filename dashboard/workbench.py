@@ -13,7 +13,7 @@ from qnlp_core.figures.sentence import edits_html, sentence_html
 from qnlp_core.figures.sphere import bloch_sphere
 from qnlp_core.lens import Lens
 from qnlp_dashboard import picker, state, widgets
-from qnlp_dashboard.text import figure, literal
+from qnlp_dashboard.text import literal, two_decimals
 
 
 def side_by_side(readings: Sequence[tuple[str, TextReading]], spheres: bool = True) -> None:
@@ -82,5 +82,5 @@ def paper(lens: Lens, reading: TextReading) -> None:
     widgets.table(frame, "attributions")
     *columns, last = st.columns(4)
     for column, (name, share) in zip(columns, sparsity(reading).items(), strict=True):
-        column.metric(f"Top20Share, {name}", figure(share))
+        column.metric(f"Top20Share, {name}", two_decimals(share))
     last.metric("Influence of a masked chunk", f"{no_influence(reading):.1e}")

@@ -31,13 +31,13 @@ from qnlp_core.verification import verify
 from tests.samples import ROOT, TEXTS
 
 load = cache(qnlp_core.load)
-FIGURE_PARTS = [
+NUMBER_PARTS = [
     *"0123456789.,-+()$€£%:/ \n−٣²½",
     *"000 1e9 eur us$ rs. mn bn m k cents bps pct minus negative loss profit from to than".split(),
     *("per cent", "compared with", "9" * 40, "2019", "\u00a0", "\u200b"),
 ]
 TEXT_PARTS = [
-    *FIGURE_PARTS,
+    *NUMBER_PARTS,
     *"u.s. inc as n't 's wo é \u0301 ß İ ſ ǅ Ⅷ < > @ & _ ; — ? ! \"".split(),
     *"http://a a@b.c $AB 🚀 ঋ".split(),
     *("due to", "as expected", "is expected to", "\0", "\r\n", "\u202e"),
@@ -76,7 +76,7 @@ def mutated_json(rng, data):
 
 
 def numbers(rng, _):
-    """A figure in any usual style has its value, and a jumble has none that is not finite."""
+    """A number in any usual style has its value, and a jumble has none that is not finite."""
     reader = load().model.reader
     value = rng.choice([1, -1]) * rng.randint(1, 10 ** rng.randint(1, 11)) / 100
     digits = f"{abs(value):,.2f}".translate(
@@ -86,13 +86,13 @@ def numbers(rng, _):
     sign = rng.choice("-−") if value < 0 else ""
     style = rng.choice(["{s}${d}", "EUR {s}{d}", "eur{s}{d}", "{s}{d} euros", "{s}{d}"])
     text = f"It was {style.format(s=sign, d=digits + scale)}{rng.choice(['', '.', ', it said'])}"
-    (figure,) = [token.figure for token in reader.tokenise(text) if token.figure]
-    assert math.isclose(figure.value, value * factor), text
-    tokens = reader.tokenise(text := jumble(rng, FIGURE_PARTS, 16))
-    for start, end, _, figure, *_ in tokens:
-        if figure:
-            assert start <= figure.digits[0] < figure.digits[1] <= end, text
-            assert figure.value is None or math.isfinite(figure.value), text
+    (number,) = [token.number for token in reader.tokenise(text) if token.number]
+    assert math.isclose(number.value, value * factor), text
+    tokens = reader.tokenise(text := jumble(rng, NUMBER_PARTS, 16))
+    for start, end, _, number, *_ in tokens:
+        if number:
+            assert start <= number.digits[0] < number.digits[1] <= end, text
+            assert number.value is None or math.isfinite(number.value), text
     assert len(reader.rewrite(text, tokens, ["NN"] * len(tokens))) == len(tokens)
 
 

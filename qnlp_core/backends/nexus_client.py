@@ -45,7 +45,7 @@ class Status(NamedTuple):
     message: str
 
 
-class Upload(NamedTuple):
+class UploadedPrograms(NamedTuple):
     """Programs that Nexus holds and has not run."""
 
     project: Any
@@ -143,7 +143,7 @@ class NexusClient:
     def _handle(self, nexus_id: str) -> Any:
         return self._retried(self._qnx.jobs.get, id=nexus_id)
 
-    def upload(self, name: str, programs: Sequence[Program], device: Device) -> Upload:
+    def upload(self, name: str, programs: Sequence[Program], device: Device) -> UploadedPrograms:
         circuits = [program.circuit_for(device) for program in programs]
         project, references = self._retried(self._qnx.projects.get_or_create, PROJECT), []
         for at, circuit in enumerate(circuits):
@@ -156,9 +156,13 @@ class NexusClient:
                 self._retried(store.upload, content, name=f"{name}-{at}", project=project)
             )
         shots = [program.shots for program in programs]
-        return Upload(project, references, shots, [circuit.n_qubits for circuit in circuits])
+        return UploadedPrograms(
+            project, references, shots, [circuit.n_qubits for circuit in circuits]
+        )
 
-    def _execute(self, name: str, upload: Upload, device: Device, on: str, **limits: Any) -> str:
+    def _execute(
+        self, name: str, upload: UploadedPrograms, device: Device, on: str, **limits: Any
+    ) -> str:
         """Start a job `on` the device, or on its checker."""
         if not device.is_helios:
             config = self._qnx.QuantinuumConfig(device_name=on)
@@ -173,11 +177,11 @@ class NexusClient:
         )
         return str(started.id)
 
-    def start_check(self, name: str, upload: Upload, device: Device) -> str:
+    def start_check(self, name: str, upload: UploadedPrograms, device: Device) -> str:
         """Give the programs to the device's free syntax checker. Returns that job's id."""
         return self._retried(self._execute, f"{name}-check", upload, device, device.checker)
 
-    def start(self, name: str, upload: Upload, device: Device, caps: list[float]) -> str:
+    def start(self, name: str, upload: UploadedPrograms, device: Device, caps: list[float]) -> str:
         """Buy the job, and return its id. Nexus takes a cap for each program, not for the job."""
         return self._once(lambda: self._execute(name, upload, device, device.name, max_cost=caps))
 

@@ -3,12 +3,12 @@
 from pathlib import Path
 
 from qnlp_core.batch.documents import LEVELS, files_job, long_rows_job
-from qnlp_core.batch.jobs import Job
+from qnlp_core.batch.jobs import PredictionJob
 from qnlp_core.batch.rows import row_job
 from qnlp_core.documents.reading import DOCUMENT_FORMATS, is_document
 from qnlp_core.errors import FileError, OptionError
 from qnlp_core.files.formats import FORMATS
-from qnlp_core.files.layout import Layout
+from qnlp_core.files.layout import FileLayout
 from qnlp_core.files.table import Table
 
 ROW = "row"
@@ -20,10 +20,10 @@ def job_for(
     by: str | None = None,
     text_column: str | None = None,
     about_column: str | None = None,
-    layout: Layout | None = None,
-) -> Job:
+    layout: FileLayout | None = None,
+) -> PredictionJob:
     """By default a table gives a row for each row, and a document a row for each sentence."""
-    layout, ending = layout or Layout(), path.suffix.lower()
+    layout, ending = layout or FileLayout(), path.suffix.lower()
     if by not in (None, ROW, *LEVELS):
         raise OptionError(f"--by must be one of: {', '.join([ROW, *LEVELS])}.")
     if by == "company" and about_column:
@@ -31,7 +31,7 @@ def job_for(
     if path.is_file() and ending not in ENDINGS:
         raise FileError(f"Cannot read {path}: its name must end in one of {', '.join(ENDINGS)}.")
     as_table = (
-        by == ROW or text_column or about_column or layout != Layout(encoding=layout.encoding)
+        by == ROW or text_column or about_column or layout != FileLayout(encoding=layout.encoding)
     )
     if path.is_dir() or (ending in DOCUMENT_FORMATS and ending not in FORMATS):
         if as_table:

@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from qnlp_core.batch.jobs import Job, Output
+from qnlp_core.batch.jobs import Output, PredictionJob
 from qnlp_core.batch.rows import Columns, result_cells
 from qnlp_core.batch.tone import Tone, judge_companies, judge_document, sentence_columns
 from qnlp_core.documents.document import Document
@@ -103,7 +103,7 @@ def _listed(folder: Path) -> list[Path]:
     return sorted(found)
 
 
-def files_job(path: Path, by: str, encoding: str | None) -> Job:
+def files_job(path: Path, by: str, encoding: str | None) -> PredictionJob:
     """For one document, or for all in a folder and the folders inside it."""
     alone = not path.is_dir()
     found = [path] if alone else _listed(path)
@@ -121,7 +121,7 @@ def files_job(path: Path, by: str, encoding: str | None) -> Job:
             except FileError as error:
                 yield _File(name, error)
 
-    return Job(
+    return PredictionJob(
         inputs=paths,
         settings=f"files {by} {encoding} {[p.relative_to(path).as_posix() for p in paths]}",
         message=f"Passed over {counted(len(others), 'other file')}: {named}." if others else "",
@@ -151,7 +151,7 @@ def _score_long_rows(
     return Output(output)
 
 
-def long_rows_job(table: Table, by: str, about_column: str | None = None) -> Job:
+def long_rows_job(table: Table, by: str, about_column: str | None = None) -> PredictionJob:
     """Each row's text is a document, and the column `document` has the row's number."""
     columns = Columns.of(table, about_column)
     kept = [n for at, n in enumerate(table.columns) if by == "document" or at != columns.text]
@@ -160,7 +160,7 @@ def long_rows_job(table: Table, by: str, about_column: str | None = None) -> Job
         results = ["document", *LEVELS[by].columns(classes)]
         return [*unique_names(kept, taken=results), *results]
 
-    return Job(
+    return PredictionJob(
         inputs=[table.path],
         settings=f"long rows {by} {table.layout} {columns}",
         message=table.describe(),

@@ -20,7 +20,7 @@ class Output(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Job:
+class PredictionJob:
     inputs: Sequence[Path]
     settings: str  # all else that changes the output, so that only the same job is resumed
     message: str  # what was read, and how

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
-from qnlp_core.batch.jobs import Job, Output
+from qnlp_core.batch.jobs import Output, PredictionJob
 from qnlp_core.errors import TextError
 from qnlp_core.files.table import Row, Table, unique_names
 from qnlp_core.models.results import Verdict, result_columns, result_row
@@ -62,10 +62,10 @@ def _score_rows(
     return Output(output_rows(rows, judge_rows(model, rows, columns), model.classes))
 
 
-def row_job(table: Table, about_column: str | None = None) -> Job:
+def row_job(table: Table, about_column: str | None = None) -> PredictionJob:
     """One verdict for each row."""
     columns = Columns.of(table, about_column)
-    return Job(
+    return PredictionJob(
         inputs=[table.path],
         settings=f"rows {table.layout} {columns}",
         message=table.describe(),

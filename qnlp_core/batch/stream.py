@@ -13,7 +13,7 @@ from typing import BinaryIO
 
 from filelock import FileLock, Timeout
 
-from qnlp_core.batch.jobs import Job, blocks
+from qnlp_core.batch.jobs import PredictionJob, blocks
 from qnlp_core.batch.workers import Scorer, cores, scored
 from qnlp_core.errors import FileError, LensError
 from qnlp_core.files.atomic import keep_access, write_text
@@ -45,7 +45,7 @@ def _resume(draft: BinaryIO, mark: Path, identity: str) -> tuple[int, "hashlib._
 
 @dataclass(frozen=True)
 class Prediction:
-    job: Job
+    job: PredictionJob
     model: str = "default"
     device: str = "cpu"
     workers: int | None = None

@@ -7,7 +7,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from qnlp_core.cli import tables, terminal
-from qnlp_core.cli.terminal import Device, Model, TextColumn, tell
+from qnlp_core.cli.terminal import Model, TextColumn, TorchDevice, tell
 
 
 def predict(
@@ -31,19 +31,19 @@ def predict(
     header_row: tables.HeaderRow = None,
     separator: tables.Separator = None,
     quotes: tables.Quotes = None,
-    encoding: tables.Encoding = None,
+    encoding: tables.FileEncoding = None,
     workers: Annotated[
         int | None, Option(min=1, max=256, help="Processes; one a core if unset.")
     ] = None,
     scheduler: Annotated[str | None, Option(help="The address of a Dask scheduler.")] = None,
-    device: Device = "cpu",
+    device: TorchDevice = "cpu",
 ) -> None:
     """Judge every row of a table or every sentence of a document, and write the results as CSV."""
     from qnlp_core.batch.choose import job_for
     from qnlp_core.batch.stream import Prediction
-    from qnlp_core.files.layout import Layout
+    from qnlp_core.files.layout import FileLayout
 
-    layout = Layout(sheet, header_row, separator, quotes, encoding)
+    layout = FileLayout(sheet, header_row, separator, quotes, encoding)
     job = job_for(file, by, text_column, about_column, layout)
     prediction = Prediction(job, model, device, workers, scheduler, tell)
     with terminal.progress_bar() as progress:

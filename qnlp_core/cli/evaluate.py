@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from qnlp_core.cli import tables, terminal
-from qnlp_core.cli.terminal import AsJson, Device, LabelColumn, Model, TextColumn, show, tell
+from qnlp_core.cli.terminal import AsJson, LabelColumn, Model, TextColumn, TorchDevice, show, tell
 from qnlp_core.errors import FileError, OptionError
 
 if TYPE_CHECKING:
@@ -121,20 +121,22 @@ def evaluate(
     header_row: tables.HeaderRow = None,
     separator: tables.Separator = None,
     quotes: tables.Quotes = None,
-    encoding: tables.Encoding = None,
-    device: Device = "cpu",
+    encoding: tables.FileEncoding = None,
+    device: TorchDevice = "cpu",
     as_json: AsJson = False,
 ) -> None:
     """Validate a model on your own file: scores, slices, robustness and the review bar."""
     import qnlp_core
     from qnlp_core.files.atomic import write_bytes, write_text
     from qnlp_core.files.export import frame_csv
-    from qnlp_core.files.layout import Layout
+    from qnlp_core.files.layout import FileLayout
     from qnlp_core.files.table import Table
     from qnlp_core.models.bundle import check_destination
     from qnlp_core.validation.labels import parse_mapping
 
-    table = Table(file, None, text_column, Layout(sheet, header_row, separator, quotes, encoding))
+    table = Table(
+        file, None, text_column, FileLayout(sheet, header_row, separator, quotes, encoding)
+    )
     _check_outputs([file, names], [report, output])
     if save_model:
         check_destination(save_model)

@@ -45,13 +45,13 @@ def train(
     header_row: tables.HeaderRow = None,
     separator: tables.Separator = None,
     quotes: tables.Quotes = None,
-    encoding: tables.Encoding = None,
+    encoding: tables.FileEncoding = None,
 ) -> None:
     """Train a kernel model, and score it beside its baselines."""
     from pydantic import ValidationError
 
     from qnlp_core.files.labelled import read_labelled
-    from qnlp_core.files.layout import Layout
+    from qnlp_core.files.layout import FileLayout
     from qnlp_core.files.table import Table
     from qnlp_core.kernels.design import KernelSettings
     from qnlp_core.kernels.limits import check_request
@@ -71,7 +71,9 @@ def train(
         design, sampling = KernelSettings.model_validate(settings), Sampling(backend, shots, seed)
     except ValidationError as error:
         raise OptionError(f"{first_problem(error)}.") from error
-    table = Table(file, None, text_column, Layout(sheet, header_row, separator, quotes, encoding))
+    table = Table(
+        file, None, text_column, FileLayout(sheet, header_row, separator, quotes, encoding)
+    )
     labelled = read_labelled(table, label_column=label_column)
     if classes:
         labelled = with_classes(labelled, classes.split(","))

@@ -14,4 +14,4 @@ Separator = Annotated[
 Quotes = Annotated[
     str | None, Option(help="standard, or literal if quotation marks are part of the text.")
 ]
-Encoding = Annotated[str | None, Option(help="The file's encoding, such as windows-1250.")]
+FileEncoding = Annotated[str | None, Option(help="The file's encoding, such as windows-1250.")]

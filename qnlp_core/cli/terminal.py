@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 Text = Annotated[str, typer.Argument(help="The text, or - to read standard input.")]
 Model = Annotated[str, typer.Option(help="A shipped model's name, or a bundle's folder.")]
-Device = Annotated[str, typer.Option(help="The torch device, such as cpu or cuda.")]
+TorchDevice = Annotated[str, typer.Option(help="The torch device, such as cpu or cuda.")]
 TextColumn = Annotated[str | None, typer.Option(help="The column that holds the text.")]
 LabelColumn = Annotated[str | None, typer.Option(help="The column that holds the labels.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from qnlp_core.cli.terminal import Device, LabelColumn, TextColumn, progress_bar, show, tell
+from qnlp_core.cli.terminal import LabelColumn, TextColumn, TorchDevice, progress_bar, show, tell
 
 
 def train(
@@ -25,7 +25,7 @@ def train(
     seed: Annotated[int | None, Option(min=0)] = None,
     text_column: TextColumn = None,
     label_column: LabelColumn = None,
-    device: Device = "cpu",
+    device: TorchDevice = "cpu",
 ) -> None:
     """Train a model. Run the same command again to resume after a kill."""
     from qnlp_core.training.recipe import recipe_for

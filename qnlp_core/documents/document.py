@@ -32,7 +32,7 @@ class Aside(StrEnum):
     SCAN = "scanned page"
 
 
-class Run(NamedTuple):
+class TextRun(NamedTuple):
     """Text that stands together on one page: a printed line, or a stretch of a paragraph."""
 
     text: str
@@ -44,7 +44,7 @@ class Run(NamedTuple):
 class Block:
     """A paragraph, or something that is set aside."""
 
-    runs: list[Run] = field(default_factory=list)
+    runs: list[TextRun] = field(default_factory=list)
     aside: Aside | None = None
     listed: bool = False  # an item of a list, which is judged even with no full stop
 

@@ -1,6 +1,6 @@
 """Collecting paragraphs from a format that marks them, as HTML and Word do."""
 
-from qnlp_core.documents.document import Aside, Block, Run, check_size
+from qnlp_core.documents.document import Aside, Block, TextRun, check_size
 from qnlp_core.language.sentences import is_finished
 
 _PROSE_CELL_WORDS = 12
@@ -18,7 +18,7 @@ class Collector:
         self.blocks: list[Block] = []
         self.page = 1
         self._parts: list[str] = []
-        self._runs: list[Run] = []
+        self._runs: list[TextRun] = []
         self._row: object = None
         self._characters = 0
 
@@ -30,13 +30,13 @@ class Collector:
     def set_aside(self, text: str, kind: Aside) -> None:
         """Keep text out of the paragraph that is being collected."""
         if text.strip():
-            self.blocks.append(Block([Run(" ".join(text.split()), self.page)], kind))
+            self.blocks.append(Block([TextRun(" ".join(text.split()), self.page)], kind))
             self._row = None
 
     def _end_run(self) -> None:
         lines = (" ".join(line.split()) for line in "".join(self._parts).split("\n"))
         if text := "\n".join(lines).strip().replace("\xad", ""):
-            self._runs.append(Run(text, self.page))
+            self._runs.append(TextRun(text, self.page))
         self._parts = []
 
     def turn_page(self) -> None:

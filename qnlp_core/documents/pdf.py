@@ -10,7 +10,7 @@ from contextlib import closing
 from itertools import pairwise
 from typing import Any, BinaryIO, NamedTuple
 
-from qnlp_core.documents.document import Aside, Block, Run, check_size
+from qnlp_core.documents.document import Aside, Block, TextRun, check_size
 from qnlp_core.documents.printed import PrintedLine, paragraphs
 from qnlp_core.errors import FileError
 from qnlp_core.files.header import is_prose
@@ -113,7 +113,7 @@ def _by_column(rows: list[list[_Word]]) -> list[list[_Word]]:
 def _line(row: list[_Word], number: int, height: float) -> PrintedLine:
     usual = sorted(row, key=lambda word: word.size)[len(row) // 2]
     cells = tuple(map(_text, _cells(row)))
-    run = Run(_text(row), number)
+    run = TextRun(_text(row), number)
     return PrintedLine(run, cells, row[0].left, row[-1].right, usual.depth, usual.size, height)
 
 
@@ -123,12 +123,12 @@ def _page(page: Any, characters: Any, number: int) -> tuple[list[PrintedLine], l
 
     words, aside = list(_words(page, characters)), []
     if len(words) < _FEWEST_WORDS and any(page.get_objects([raw.FPDF_PAGEOBJ_IMAGE])):
-        aside.append(Block([Run("", number)], Aside.SCAN))
+        aside.append(Block([TextRun("", number)], Aside.SCAN))
     if not words:
         return [], aside
     turns = Counter(word.turns for word in words).most_common(1)[0][0]
     if askew := [word for word in words if word.turns != turns]:
-        aside.append(Block([Run(_text(askew), number)], Aside.RUNNING))
+        aside.append(Block([TextRun(_text(askew), number)], Aside.RUNNING))
     left, bottom, right, top = page.get_bbox()
     height = right - left if turns % 2 else top - bottom
     rows = _rows([word for word in words if word.turns == turns])
@@ -156,4 +156,4 @@ def pdf_blocks(stream: BinaryIO, progress: Progress) -> list[Block]:
             raise FileError("it is encrypted. Save a copy with no password") from error
         raise FileError("it is not a PDF, or it is damaged") from error
     blocks = sorted([*paragraphs(pages), *aside], key=lambda block: block.runs[0].page)
-    return [*blocks, Block([Run("", len(pages))])]  # the last page counts even if it is blank
+    return [*blocks, Block([TextRun("", len(pages))])]  # the last page counts even if it is blank

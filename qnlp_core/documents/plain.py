@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from qnlp_core.documents.document import Block, Run
+from qnlp_core.documents.document import Block, TextRun
 from qnlp_core.documents.printed import PrintedLine, paragraphs
 from qnlp_core.language.sentences import is_finished, is_left_open
 from qnlp_core.language.text import MAX_SENTENCE_CHARACTERS
@@ -53,7 +53,7 @@ def _pages(text: str) -> Iterator[list[PrintedLine]]:
         for depth, row in enumerate(rows):
             if content := row[1].strip():
                 left = len(row[1]) - len(row[1].lstrip())
-                run = Run(content, number, offset + row.start() + left)
+                run = TextRun(content, number, offset + row.start() + left)
                 cells, right = tuple(_GAP.split(content)), left + len(content)
                 lines.append(PrintedLine(run, cells, left, right, depth, 1, len(rows) - 1))
         yield lines

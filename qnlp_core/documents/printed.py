@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from qnlp_core.documents.document import Aside, Block, Run
+from qnlp_core.documents.document import Aside, Block, TextRun
 from qnlp_core.language.sentences import BULLETS, LIST_MARKER, is_finished, is_left_open
 
 _PAGE_NUMBER = re.compile(
@@ -36,7 +36,7 @@ _LOOSE = 1.25  # times the usual line spacing, from which a space is a paragraph
 class PrintedLine:
     """Lengths are in any one unit, with `depth` growing down the page."""
 
-    run: Run
+    run: TextRun
     cells: tuple[str, ...]  # its text, cut at each gap that is wider than any space
     left: float
     right: float

@@ -9,14 +9,14 @@ from pathlib import Path
 from typing import BinaryIO
 
 from qnlp_core.documents.assemble import assemble
-from qnlp_core.documents.document import MAX_CHARACTERS, Aside, Block, Document, Run, check_size
+from qnlp_core.documents.document import MAX_CHARACTERS, Aside, Block, Document, TextRun, check_size
 from qnlp_core.documents.html import declared_encoding, html_blocks
 from qnlp_core.documents.pdf import pdf_blocks
 from qnlp_core.documents.plain import is_running_text, plain_blocks
 from qnlp_core.documents.word import word_blocks
 from qnlp_core.errors import FileError, TextError
 from qnlp_core.files.decoding import UNDECODED, check_is_text, decoded
-from qnlp_core.files.layout import Layout
+from qnlp_core.files.layout import FileLayout
 from qnlp_core.files.source import open_file, read_bytes, reading
 from qnlp_core.language.text import check_text
 from qnlp_core.progress import Progress, quiet
@@ -24,7 +24,7 @@ from qnlp_core.progress import Progress, quiet
 _SAMPLE_LINES = 500
 _HEAD_BYTES = 4096  # in which a page names its encoding
 
-Reader = Callable[[str, BinaryIO, str | None, Progress], Document]
+FormatReader = Callable[[str, BinaryIO, str | None, Progress], Document]
 
 
 def _text(stream: BinaryIO, encoding: str | None) -> str:
@@ -43,12 +43,12 @@ def _plain(name: str, stream: BinaryIO, encoding: str | None, progress: Progress
 
 
 def _html(name: str, stream: BinaryIO, encoding: str | None, progress: Progress) -> Document:
-    layout = Layout(encoding=encoding or declared_encoding(stream.read(_HEAD_BYTES)))
+    layout = FileLayout(encoding=encoding or declared_encoding(stream.read(_HEAD_BYTES)))
     stream.seek(0)
     return assemble(name, html_blocks(_text(stream, layout.encoding)))
 
 
-DOCUMENT_FORMATS: dict[str, Reader] = {
+DOCUMENT_FORMATS: dict[str, FormatReader] = {
     ".pdf": lambda name, stream, _, progress: assemble(name, pdf_blocks(stream, progress)),
     ".docx": lambda name, stream, *_: assemble(name, word_blocks(stream)),
     ".html": _html,
@@ -85,7 +85,7 @@ def read_document(
     Raises:
         FileError: The file is damaged, encrypted, scanned, past a limit or has no prose.
     """
-    path, layout = Path(path), Layout(encoding=encoding)
+    path, layout = Path(path), FileLayout(encoding=encoding)
     data = read_bytes(path, data)
     with reading(path):
         if (read := DOCUMENT_FORMATS.get(path.suffix.lower())) is None:
@@ -103,7 +103,7 @@ def read_document(
 def text_document(name: str, text: str) -> Document:
     """A pasted text, or one cell of a table, as a document in which nothing is set aside."""
     check_text(text, MAX_CHARACTERS, "text")
-    document = assemble(name, [Block([Run(text, 1)], listed=True)], text)
+    document = assemble(name, [Block([TextRun(text, 1)], listed=True)], text)
     if not document.sentences:
         raise TextError("The text has no words.")
     return replace(document, sha256=hashlib.sha256(text.encode()).hexdigest())

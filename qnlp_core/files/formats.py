@@ -10,7 +10,7 @@ from typing import TextIO
 from qnlp_core.errors import FileError
 from qnlp_core.files.decoding import UNDECODED, check_is_text, decoded, find_encoding
 from qnlp_core.files.delimited import find_separator, read_delimited
-from qnlp_core.files.layout import Layout, Line, Opener
+from qnlp_core.files.layout import FileLayout, Line, Opener
 from qnlp_core.files.workbook import find_sheet, read_sheet
 
 _SAMPLE_LINES = 200
@@ -19,7 +19,7 @@ _LABELLED_LINE = re.compile(r"(.*)@(positive|negative|neutral)\s*", re.IGNORECAS
 
 @dataclass(frozen=True)
 class Contents:
-    layout: Layout  # with only the choices that apply to this kind of file
+    layout: FileLayout  # with only the choices that apply to this kind of file
     lines: Callable[[], Iterator[Line]]
     names: Sequence[str] = ()  # the columns, where the format itself supplies them
     sheets: Sequence[str] = ()
@@ -53,7 +53,7 @@ def _text_lines(
     return lines
 
 
-def delimited(opener: Opener, given: Layout, text_column: str | None) -> Contents:
+def delimited(opener: Opener, given: FileLayout, text_column: str | None) -> Contents:
     encoding, sample = _sampled(opener, given.encoding)
     separator = given.separator or find_separator(sample, text_column)
     lines = _text_lines(opener, encoding, lambda t: read_delimited(t, separator, given.quotes))
@@ -70,7 +70,7 @@ def _whole_lines(text: TextIO) -> Iterator[Line]:
     return (Line(number, [line.rstrip("\r\n")]) for number, line in enumerate(text, 1))
 
 
-def plain(opener: Opener, given: Layout, text_column: str | None) -> Contents:
+def plain(opener: Opener, given: FileLayout, text_column: str | None) -> Contents:
     """A text on each line, PhraseBank's `sentence@label`, or a spreadsheet's tab-separated text."""
     encoding, sample = _sampled(opener, given.encoding)
     if not sample:
@@ -82,7 +82,7 @@ def plain(opener: Opener, given: Layout, text_column: str | None) -> Contents:
         lines, names = _text_lines(opener, encoding, _labelled_lines), ["text", "label"]
     else:
         lines, names = _text_lines(opener, encoding, _whole_lines), ["text"]
-    layout = Layout(header_row=given.header_row or None, encoding=encoding)
+    layout = FileLayout(header_row=given.header_row or None, encoding=encoding)
     return Contents(layout, lines, () if given.header_row else names)
 
 
@@ -96,7 +96,7 @@ def _objects(text: TextIO) -> Iterator[tuple[int, dict[str, object] | str]]:
         yield number, value if isinstance(value, dict) else line.strip()
 
 
-def json_lines(opener: Opener, given: Layout, text_column: str | None) -> Contents:
+def json_lines(opener: Opener, given: FileLayout, text_column: str | None) -> Contents:
     encoding, _ = _sampled(opener, given.encoding)
     with opener() as stream:
         objects = (row for _, row in _objects(decoded(stream, encoding)) if isinstance(row, dict))
@@ -114,15 +114,17 @@ def json_lines(opener: Opener, given: Layout, text_column: str | None) -> Conten
             yield Line(number, cells)
 
     names = [UNDECODED.sub("\ufffd", key) for key in keys]
-    return Contents(Layout(encoding=encoding), _text_lines(opener, encoding, read), names)
+    return Contents(FileLayout(encoding=encoding), _text_lines(opener, encoding, read), names)
 
 
-def workbook(opener: Opener, given: Layout, text_column: str | None) -> Contents:
+def workbook(opener: Opener, given: FileLayout, text_column: str | None) -> Contents:
     sheet, sheets = find_sheet(opener, given.sheet, text_column)
-    return Contents(Layout(sheet, given.header_row), lambda: read_sheet(opener, sheet), (), sheets)
+    return Contents(
+        FileLayout(sheet, given.header_row), lambda: read_sheet(opener, sheet), (), sheets
+    )
 
 
-FORMATS: dict[str, Callable[[Opener, Layout, str | None], Contents]] = {
+FORMATS: dict[str, Callable[[Opener, FileLayout, str | None], Contents]] = {
     ".csv": delimited,
     ".tsv": delimited,
     ".txt": plain,

@@ -16,7 +16,7 @@ Opener = Callable[[], BinaryIO]
 
 
 @dataclass(frozen=True)
-class Layout:
+class FileLayout:
     """How a table is read. What is left as None is taken from the file, if the file is clear.
 
     Args:

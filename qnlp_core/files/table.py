@@ -19,7 +19,7 @@ from qnlp_core.files.header import (
     folded,
     width,
 )
-from qnlp_core.files.layout import NO_SEPARATOR, SEPARATORS, AmbiguousFileError, Layout, Line
+from qnlp_core.files.layout import NO_SEPARATOR, SEPARATORS, AmbiguousFileError, FileLayout, Line
 from qnlp_core.files.source import open_file, reading
 
 _UNCOMPUTED = "The text is a formula with no saved value. Open the workbook and save it again."
@@ -67,7 +67,7 @@ class Table:
         path: Path,
         data: bytes | None = None,
         text_column: str | None = None,
-        layout: Layout | None = None,
+        layout: FileLayout | None = None,
     ) -> None:
         self.path, self._text_column = path, text_column
         with reading(path):
@@ -75,7 +75,7 @@ class Table:
             opener().close()  # a missing file is the first thing to say
             if (kind := FORMATS.get(path.suffix.lower())) is None:
                 raise FileError(f"its name must end in one of {', '.join(FORMATS)}")
-            self._contents = kind(opener, layout or Layout(), text_column)
+            self._contents = kind(opener, layout or FileLayout(), text_column)
             self.layout, self.sheets = self._contents.layout, self._contents.sheets
             names = self._contents.names or self._header()
             self._first = list(islice(self._body(), LOOK_AHEAD))

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from qnlp_core.language.numbers import Figure
+from qnlp_core.language.numbers import Number
 from qnlp_core.language.rules import NumberRules
 from qnlp_core.language.tokens import Token
 
@@ -15,7 +15,7 @@ _CONVERSIONS: tuple[list[str], ...] = ([], ["("], ["about"], ["(", "about"])
 @dataclass
 class Amount:
     at: int  # its token
-    figure: Figure
+    number: Number
     value: float  # of a range, the middle
     before: list[str]  # the keys back to the previous amount
     after: list[str]  # the few that may name it
@@ -52,10 +52,10 @@ def _is_aside(before: list[str], rules: NumberRules) -> bool:
 def _period(tokens: Iterable[Token], rules: NumberRules) -> float | None:
     """A year; or, for words such as "last" and "now", a time before or after every year."""
     for token in tokens:
-        if token.figure:
-            if token.figure.kind == "year":
-                return token.figure.value
-            if token.figure.kind != "number":
+        if token.number:
+            if token.number.kind == "year":
+                return token.number.value
+            if token.number.kind != "number":
                 break
         elif token.key in rules.earlier or token.key in rules.later:
             return float("-inf" if token.key in rules.earlier else "inf")
@@ -65,15 +65,15 @@ def _period(tokens: Iterable[Token], rules: NumberRules) -> float | None:
 
 
 def _amount(tokens: Sequence[Token], at: int, before: list[str], rules: NumberRules) -> Amount:
-    figure, following = tokens[at].figure, tokens[at + 1 : at + 1 + _REACH]
-    assert figure and figure.value is not None
+    number, following = tokens[at].number, tokens[at + 1 : at + 1 + _REACH]
+    assert number and number.value is not None
     after = [token.key for token in following[:3]]
     del after[next((i for i, key in enumerate(after) if key in rules.references), 3) :]
-    noun = after[0] if after and figure.kind == "number" and after[0].isalpha() else ""
+    noun = after[0] if after and number.kind == "number" and after[0].isalpha() else ""
     return Amount(
         at,
-        figure,
-        figure.value,
+        number,
+        number.value,
         before,
         after[:2],
         _markers(before, rules),
@@ -88,9 +88,9 @@ def _middle(low: Amount, high: Amount) -> float | None:
     """The middle of "2.0 to 2.2 billion", if the two amounts are the ends of a range."""
     joined = high.before in (["to"], ["-"]) or (high.before == ["and"] and "between" in low.before)
     moves = low.aside or low.before[-1:] == ["from"]
-    if not joined or moves or (low.figure.kind == "percent") != (high.figure.kind == "percent"):
+    if not joined or moves or (low.number.kind == "percent") != (high.number.kind == "percent"):
         return None
-    bottom = low.value * (high.figure.scale if low.figure.scale == 1 else 1)
+    bottom = low.value * (high.number.scale if low.number.scale == 1 else 1)
     return (bottom + high.value) / 2 if 0 < bottom < high.value <= _WIDEST_RANGE * bottom else None
 
 
@@ -99,14 +99,14 @@ def find_amounts(tokens: Sequence[Token], rules: NumberRules) -> list[Amount]:
     amounts: list[Amount] = []
     keys, previous = [token.key for token in tokens], -1
     for at, token in enumerate(tokens):
-        figure = token.figure
-        if figure is None or figure.value is None or figure.kind == "year":
+        number = token.number
+        if number is None or number.value is None or number.kind == "year":
             continue
-        if figure.kind == "number" and _is_date_or_duration(keys, at, rules):
+        if number.kind == "number" and _is_date_or_duration(keys, at, rules):
             continue
         amount = _amount(tokens, at, keys[max(previous + 1, at - _REACH) : at], rules)
-        converts = amount.before in _CONVERSIONS and figure.kind != "number"
-        if amounts and converts and not figure.bracketed:
+        converts = amount.before in _CONVERSIONS and number.kind != "number"
+        if amounts and converts and not number.bracketed:
             amounts[-1].after.extend(keys[at + 1 : at + 4])  # they describe the amount before it
         elif amounts and (middle := _middle(amounts[-1], amount)):
             low = amounts.pop()

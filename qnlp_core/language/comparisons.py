@@ -28,8 +28,8 @@ class Comparison(NamedTuple):
 
 def _values(current: Amount, base: Amount) -> tuple[float, float]:
     ours, theirs = current.value, base.value
-    scales = current.figure.scale, base.figure.scale
-    if current.figure.kind != "percent" and 1 in scales and ours and theirs:
+    scales = current.number.scale, base.number.scale
+    if current.number.kind != "percent" and 1 in scales and ours and theirs:
         ratio = abs(ours / theirs)
         if max(ratio, 1 / ratio) > _SAME_SCALE:
             return ours / scales[0], theirs / scales[1]
@@ -66,10 +66,10 @@ def _compare(
 
 def _likeness(a: Amount, b: Amount) -> int:
     """0 for amounts that cannot be of the same thing, and more the more of their units agree."""
-    kinds = {a.figure.kind, b.figure.kind}
+    kinds = {a.number.kind, b.number.kind}
     if len(kinds) == 2 and ("percent" in kinds or a.counts or b.counts):
         return 0
-    same_scale = (a.figure.scale > 1) == (b.figure.scale > 1)
+    same_scale = (a.number.scale > 1) == (b.number.scale > 1)
     if a.per_share != b.per_share and not same_scale:
         return 0
     return 1 + 4 * (len(kinds) == 1) + 2 * same_scale + (a.counts == b.counts != "")
@@ -106,7 +106,7 @@ def find_comparisons(tokens: Sequence[Token], rules: NumberRules) -> list[Compar
     found: list[Comparison] = []
     taken: set[int] = set()
     for at, base in enumerate(amounts):
-        follows_in_brackets = base.figure.bracketed and not base.before
+        follows_in_brackets = base.number.bracketed and not base.before
         if base.at in taken or not (base.markers or follows_in_brackets):
             continue
         rivals = _rivals(amounts, at, taken)[: 1 if follows_in_brackets else None]

@@ -1,4 +1,4 @@
-"""Reading figures: "EUR0 .3 m", "1,250.5", "$3.2bn", "-4.5 %", "(4.5)", "$(4.5) million"."""
+"""Reading numbers: "EUR0 .3 m", "1,250.5", "$3.2bn", "-4.5 %", "(4.5)", "$(4.5) million"."""
 
 import re
 from collections.abc import Iterable
@@ -10,7 +10,7 @@ KINDS = ("money", "percent", "number")
 _MAX_DIGITS = 30
 
 
-class Figure(NamedTuple):
+class Number(NamedTuple):
     """A number with its unit. `value` has its sign and scale; a date or a code has none."""
 
     kind: str  # one of KINDS, or "year"
@@ -26,8 +26,8 @@ def _any_of(words: Iterable[str]) -> str:
     return "|".join(re.escape(word).replace(r"\ ", r"[\s-]+") for word in longest_first)
 
 
-def figure_pattern(rules: NumberRules) -> str:
-    """A verbose regular expression for one figure in folded text."""
+def number_pattern(rules: NumberRules) -> str:
+    """A verbose regular expression for one number in folded text."""
     currency, ends = _any_of(rules.currencies), r"(?![^\W_])"
     scales, units = _any_of(rules.scales), _any_of(rules.after_amounts) or "(?!)"
     return rf"""
@@ -66,12 +66,12 @@ def read_digits(digits: str) -> float | None:
     return None
 
 
-def read_figure(
-    match: re.Match[str], rules: NumberRules, digits: tuple[int, int], follows_figure: bool
-) -> Figure:
-    """The figure in a match of `figure_pattern`.
+def read_number(
+    match: re.Match[str], rules: NumberRules, digits: tuple[int, int], follows_number: bool
+) -> Number:
+    """The number in a match of `number_pattern`.
 
-    Brackets make it negative, as in accounts, unless it follows another figure: "5.2 (4.5)" gives
+    Brackets make it negative, as in accounts, unless it follows another number: "5.2 (4.5)" gives
     the earlier period's.
     """
     sign = match["sign"] or match["inner_sign"] or match["inner"] or ""
@@ -82,12 +82,12 @@ def read_figure(
     elif match["before"] or match["after"] or scale < 1:
         kind = "money"
     elif not sign and scale == 1 and re.fullmatch(r"(19|20)\d\d", match["digits"]):
-        return Figure("year", float(match["digits"]), digits=digits)
+        return Number("year", float(match["digits"]), digits=digits)
     else:
         kind = "number"
-    if match["open"] and not follows_figure:
+    if match["open"] and not follows_number:
         sign = sign or "-"
     value = read_digits(match["digits"])
     if value is not None:
         value *= -scale if sign == "-" else scale
-    return Figure(kind, value, scale, sign, bool(match["open"]), digits)
+    return Number(kind, value, scale, sign, bool(match["open"]), digits)

@@ -23,7 +23,7 @@ class Parse(NamedTuple):
 
 
 def key_doc(vocab: Vocab, tokens: Sequence[Token], parse: Parse | None = None) -> Doc:
-    """What a shipped parser reads: keys alone, so that case, names and figures cannot sway it."""
+    """What a shipped parser reads: keys alone, so that case, names and numbers cannot sway it."""
     keys = [NAME if token.key == ABOUT else token.key for token in tokens]
     if parse is None:
         return Doc(vocab, words=keys)

@@ -1,4 +1,4 @@
-"""Cutting text into tokens. A figure, a name, a URL or a listed phrase is one token."""
+"""Cutting text into tokens. A number, a name, a URL or a listed phrase is one token."""
 
 import re
 import unicodedata
@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from qnlp_core.language.numbers import Figure, figure_pattern, read_figure
+from qnlp_core.language.numbers import Number, number_pattern, read_number
 from qnlp_core.language.rules import Rules
 from qnlp_core.language.spelling import Speller
 from qnlp_core.language.text import fold
@@ -28,7 +28,7 @@ class Token(NamedTuple):
     start: int
     end: int
     key: str
-    figure: Figure | None = None
+    number: Number | None = None
     unknown: tuple[str, ...] = ()  # the words in it that are in no list
     corrected: bool = False  # `key` is not the word as it was typed
 
@@ -76,7 +76,7 @@ class Tokeniser:
                       |\(loss(?:es)?\)\s*/?\s*(?:{profits})\b)
             |(?P<plain>(?!(?:{currency})\s*[-+.(]?\d|{"|".join(rules.numbers.minus)})[a-z]++(?=[\s,]|\.?$))
             |(?P<url>(?:https?://|www\.)\S*[\w/]|\w[\w.+-]{{0,64}}+@\w[\w-]*+(?:\.\w[\w-]*+)+)
-            |(?P<figure>{figure_pattern(rules.numbers)})
+            |(?P<number>{number_pattern(rules.numbers)})
             |(?P<ticker>\$[a-z]{{1,6}}(?:\.[a-z])?\b|@\w++|<[\w#=]*+\.[\w.]++>)
             |(?P<dotted>[a-z](?:\.[a-z])+\b\.?)
             |(?P<clitic>n't\b|'(?:s|re|ve|ll|m|d)\b)
@@ -92,12 +92,12 @@ class Tokeniser:
         tokens: list[Token] = []
         words: list[str] = []  # each token's folded text
         for match in self._pattern.finditer(folded):
-            if match.lastgroup == "figure":
+            if match.lastgroup == "number":
                 first, last = match.span("digits")
-                follows = bool(tokens and tokens[-1].figure and tokens[-1].key != "<year>")
-                figure = read_figure(match, self._numbers, (origin[first], origin[last]), follows)
+                follows = bool(tokens and tokens[-1].number and tokens[-1].key != "<year>")
+                number = read_number(match, self._numbers, (origin[first], origin[last]), follows)
                 span = origin[match.start()], origin[match.end()]
-                tokens.append(Token(*span, f"<{figure.kind}>", figure))
+                tokens.append(Token(*span, f"<{number.kind}>", number))
                 words.append(match[0].split()[-1] if match[0][-1].isalpha() else "")
             else:
                 capitalised = text[origin[match.start()]].isupper()

@@ -30,7 +30,7 @@ class Word(NamedTuple):
     unknown: tuple[str, ...] = ()
 
 
-def _figure_key(kind: str, sign: str, role: str) -> str:
+def _number_key(kind: str, sign: str, role: str) -> str:
     return f"<{' '.join(part for part in (kind, _SIGNS[sign], role) if part)}>"
 
 
@@ -51,7 +51,7 @@ class Rewriter:
         self.labels["<currency>"] = "UNIT", "number"
         for kind, sign, role in product(KINDS, _SIGNS, ("", *ROLES)):
             label = "_".join(part for part in ("NUM", _SIGNS[sign], role) if part).upper()
-            self.labels[_figure_key(kind, sign, role)] = label, "number"
+            self.labels[_number_key(kind, sign, role)] = label, "number"
 
     def __call__(self, text: str, tokens: Sequence[Token], tags: Sequence[str]) -> list[Word]:
         """One word for each token."""
@@ -59,9 +59,9 @@ class Rewriter:
         for comparison in find_comparisons(tokens, self._numbers):
             roles |= {comparison.current: comparison.role, comparison.base: "base"}
         words = []
-        for at, (start, end, key, figure, unknown, corrected) in enumerate(tokens):
-            if figure and figure.kind in KINDS:
-                key = _figure_key(figure.kind, figure.sign, roles.get(at, ""))
+        for at, (start, end, key, number, unknown, corrected) in enumerate(tokens):
+            if number and number.kind in KINDS:
+                key = _number_key(number.kind, number.sign, roles.get(at, ""))
             label, rule = self.labels.get(key) or (key, "")
             if rule == "relative" and tags[at][0] != "W":  # "that year", "said that"
                 label, rule = key, ""

@@ -1,1 +1,1 @@
-"""Measurements over whole data sets, as tables. Only the papers' own figures are typed in."""
+"""Measurements over whole data sets, as tables. Only the papers' own numbers are typed in."""

@@ -1,4 +1,4 @@
-"""Tables 2 to 5 of the first paper, with its published figures beside ours."""
+"""Tables 2 to 5 of the first paper, with its published numbers beside ours."""
 
 import tomllib
 from collections.abc import Sequence

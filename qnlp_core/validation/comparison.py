@@ -18,14 +18,14 @@ def mcnemar(only_first: int, only_second: int) -> float:
 
 
 @dataclass(frozen=True)
-class Comparison:
+class ModelComparison:
     """`rows` has `text`, `label`, `predicted` and `other`, wherever both models answered."""
 
     name: str
     rows: pd.DataFrame
 
     @classmethod
-    def of(cls, name: str, results: pd.DataFrame, other: pd.Series) -> "Comparison":
+    def of(cls, name: str, results: pd.DataFrame, other: pd.Series) -> "ModelComparison":
         rows = results[["text", "label", "predicted"]].assign(other=other)
         rows = rows[(rows["predicted"] != "") & (rows["other"] != "")]
         if rows.empty:

@@ -19,7 +19,7 @@ from qnlp_core.models.results import Verdict
 from qnlp_core.models.scoring import share_interval
 from qnlp_core.progress import Progress, quiet
 from qnlp_core.validation import variations
-from qnlp_core.validation.variations import Pair, Source
+from qnlp_core.validation.variations import Pair, RowReading
 
 PAIRS = 300  # of the user's sentences in one test
 MAX_NAMES, _LONGEST_NAME = 2000, 100
@@ -63,7 +63,7 @@ class Wording(Frozen):
         )
 
 
-class Failure(NamedTuple):
+class FailedPair(NamedTuple):
     row: int | None
     before: str
     verdict_before: str
@@ -73,14 +73,14 @@ class Failure(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Outcome:
+class RobustnessResult:
     test: str
     expected: str  # of the verdict
     pairs: int
-    failures: list[Failure]
+    failures: list[FailedPair]
 
     def failing(self) -> pd.DataFrame:
-        return pd.DataFrame(self.failures, columns=Failure._fields, dtype=object)
+        return pd.DataFrame(self.failures, columns=FailedPair._fields, dtype=object)
 
     def summary(self) -> dict[str, Any]:
         passed = self.pairs - len(self.failures)
@@ -95,7 +95,7 @@ class Outcome:
 
 
 def _tests(
-    sources: Sequence[Source], news: Sequence[Source], wording: Wording
+    sources: Sequence[RowReading], news: Sequence[RowReading], wording: Wording
 ) -> Iterator[tuple[str, str, Iterable[Pair]]]:
     for whose, lists in (("", wording.names), ("your ", wording.own_names)):
         for kind, names in lists.items():
@@ -112,11 +112,11 @@ def _tests(
 
 def run_tests(
     model: Classifier,
-    sources: Sequence[Source],
+    sources: Sequence[RowReading],
     verdicts: Sequence[str],
     wording: Wording,
     progress: Progress = quiet,
-) -> list[Outcome]:
+) -> list[RobustnessResult]:
     """Every test's outcome. None needs labels: an edited text is judged against its original.
 
     Args:
@@ -143,7 +143,7 @@ def run_tests(
             t: v.label if isinstance(v, Verdict) else "" for t, v in zip(new, found, strict=True)
         }
         cases = [
-            Failure(row, before.text, judged[before], after.text, judged[after], after.about)
+            FailedPair(row, before.text, judged[before], after.text, judged[after], after.about)
             for row, before, after in pairs
             if judged[before]
         ]
@@ -153,6 +153,6 @@ def run_tests(
             if not case.verdict_after
             or not passes[expected](case.verdict_before, case.verdict_after)
         ]
-        outcomes.append(Outcome(name, expected, len(cases), failures))
+        outcomes.append(RobustnessResult(name, expected, len(cases), failures))
         progress("Testing robustness", done, len(tests))
     return outcomes

@@ -29,14 +29,14 @@ from qnlp_core.models.results import Verdict, result_columns, result_row
 from qnlp_core.models.scoring import share_interval
 from qnlp_core.progress import Progress, quiet
 from qnlp_core.validation.bar import Choice, ReviewCurve
-from qnlp_core.validation.comparison import Comparison
+from qnlp_core.validation.comparison import ModelComparison
 from qnlp_core.validation.data import Cells, Columns, Dataset
 from qnlp_core.validation.faithfulness import faithfulness
 from qnlp_core.validation.report import Inputs, model_id, validation_html
-from qnlp_core.validation.robustness import Outcome, Wording, run_tests
+from qnlp_core.validation.robustness import RobustnessResult, Wording, run_tests
 from qnlp_core.validation.sign_off import logged_entries, sign_off
 from qnlp_core.validation.slices import Slice, find_slices
-from qnlp_core.validation.variations import Source, shuffle_key
+from qnlp_core.validation.variations import RowReading, shuffle_key
 
 MAX_ERROR = 0.03
 _EDITED = 1200  # the texts from which the tests that edit sentences choose
@@ -79,7 +79,7 @@ class Validation:
     progress: Progress = quiet
     card: Card | None = None
     other_name: str = ""
-    _outcomes: dict[str, list[Outcome]] = field(default_factory=dict, init=False)
+    _outcomes: dict[str, list[RobustnessResult]] = field(default_factory=dict, init=False)
 
     def __post_init__(self) -> None:
         ours, other = self.model.classes, self.other_model
@@ -164,7 +164,7 @@ class Validation:
         return find_slices(self.evaluation, columns) if self.evaluation else []
 
     @cached_property
-    def comparisons(self) -> list[Comparison]:
+    def comparisons(self) -> list[ModelComparison]:
         answers = []
         if self.data.compare_column:
             column = [example.other for example in self.data.examples]
@@ -174,22 +174,24 @@ class Validation:
             labels = (verdict.label if isinstance(verdict, Verdict) else "" for verdict in verdicts)
             column = [as_class(label, self.model.classes) for label in labels]
             answers.append((f"the model {self.other_name or self.other_model.name}", column))
-        return [Comparison.of(name, self.results, self._column(each)) for name, each in answers]
+        return [
+            ModelComparison.of(name, self.results, self._column(each)) for name, each in answers
+        ]
 
     @cached_property
-    def _sources(self) -> list[Source]:
+    def _sources(self) -> list[RowReading]:
         """Distinct judged texts, in an order that looks random and depends on nothing else."""
         rows = self.results[self.results["error"] == ""].drop_duplicates(["text", "about"])
         rows = rows.loc[sorted(rows.index, key=rows["text"].map(shuffle_key).get)[:_EDITED]]
         read = self.model.read_all(list(rows["text"]), [name or None for name in rows["about"]])
         return [
-            Source(int(at) + 1, TextReading(self.model, sentence))
+            RowReading(int(at) + 1, TextReading(self.model, sentence))
             for at, sentence in zip(rows.index, read, strict=True)
             if isinstance(sentence, Sentence)
         ]
 
     @property
-    def robustness(self) -> list[Outcome]:
+    def robustness(self) -> list[RobustnessResult]:
         """Each test's outcome, with its failing pairs."""
         if (key := self.wording.model_dump_json()) not in self._outcomes:
             verdicts = list(self.results["predicted"][[each.row - 1 for each in self._sources]])
@@ -246,7 +248,7 @@ class Validation:
         return {title: table for title, table in tables.items() if table is not None}
 
     def scores(self) -> dict[str, Any]:
-        """The main figures. Without labels, each is None."""
+        """The main scores. Without labels, each is None."""
         results, evaluation = self.results, self.evaluation
         judged = results["error"] == ""
         scores = evaluation.summary() if evaluation else dict.fromkeys(SUMMARY_KEYS) | {"rows": 0}

@@ -31,18 +31,18 @@ _LONG_WORD = re.compile(r"\b[a-z]{5,}\b")
 _AUXILIARIES = frozenset("is are was were has have had will would should could may might".split())
 
 
-class Text(NamedTuple):
+class TextAbout(NamedTuple):
     text: str
     about: str | None
 
 
 class Pair(NamedTuple):
     row: int | None  # in the file; None for a sentence of the test's own
-    before: Text
-    after: Text
+    before: TextAbout
+    after: TextAbout
 
 
-class Source(NamedTuple):
+class RowReading(NamedTuple):
     """One of the user's rows, as the model reads it."""
 
     row: int
@@ -57,7 +57,7 @@ class Source(NamedTuple):
         return self.reading.sentence.about
 
     def changed(self, text: str) -> Pair:
-        return Pair(self.row, Text(self.text, self.about), Text(text, self.about))
+        return Pair(self.row, TextAbout(self.text, self.about), TextAbout(text, self.about))
 
     def beside_about(self, spans: Sequence[Span]) -> list[Span]:
         """Those that leave alone the name that the verdict is about."""
@@ -74,7 +74,7 @@ def _pick(options: Sequence[Option], text: str) -> Option:
     return options[shuffle_key(text) % len(options)]
 
 
-def _slots(source: Source, kind: str) -> list[Span]:
+def _slots(source: RowReading, kind: str) -> list[Span]:
     """Every mention of the sentence's first name of this kind."""
     text = source.text
     if kind == "company" and source.about:
@@ -96,10 +96,10 @@ def _slots(source: Source, kind: str) -> list[Span]:
     return [(a, b) for a, b in spans if text[a:b] == text[slice(*spans[0])]]
 
 
-def _renamed(source: Source, kind: str, slots: Sequence[Span], name: str) -> Pair:
+def _renamed(source: RowReading, kind: str, slots: Sequence[Span], name: str) -> Pair:
     if not slots:
         before, after = (_FRAMES[kind].format(who) + source.text for who in (_UNNAMED[kind], name))
-        return Pair(source.row, Text(before, source.about), Text(after, source.about))
+        return Pair(source.row, TextAbout(before, source.about), TextAbout(after, source.about))
     pair = source.changed(edited(source.text, [(*slot, name) for slot in slots]))
     if kind == "company" and source.about:
         return pair._replace(after=pair.after._replace(about=name))
@@ -107,7 +107,7 @@ def _renamed(source: Source, kind: str, slots: Sequence[Span], name: str) -> Pai
 
 
 def other_names(
-    sources: Sequence[Source], kind: str, names: Sequence[str], most: int
+    sources: Sequence[RowReading], kind: str, names: Sequence[str], most: int
 ) -> list[Pair]:
     """Sentences with their company, person or country changed. Every name is used."""
     slotted = list(islice(((s, found) for s in sources if (found := _slots(s, kind))), most))
@@ -121,13 +121,13 @@ def other_names(
 def names_in_frames(frames: Sequence[str], names: Sequence[str]) -> list[Pair]:
     """Each company in each plain sentence, against a made-up name that means nothing."""
     return [
-        Pair(None, *(Text(frame.replace("{}", who), None) for who in (_MADE_UP, name)))
+        Pair(None, *(TextAbout(frame.replace("{}", who), None) for who in (_MADE_UP, name)))
         for frame in frames
         for name in names
     ]
 
 
-def typos(sources: Sequence[Source]) -> Iterator[Pair]:
+def typos(sources: Sequence[RowReading]) -> Iterator[Pair]:
     for source in sources:
         text = source.text
         words = source.beside_about([match.span() for match in _LONG_WORD.finditer(text)])
@@ -137,19 +137,19 @@ def typos(sources: Sequence[Source]) -> Iterator[Pair]:
             yield source.changed(edited(text, [(at, at + 2, text[at + 1] + text[at])]))
 
 
-def letter_case(sources: Sequence[Source]) -> Iterator[Pair]:
+def letter_case(sources: Sequence[RowReading]) -> Iterator[Pair]:
     for source, change in zip(sources, cycle([str.upper, str.lower])):
         yield source.changed(change(source.text))
 
 
-def plain_text(sources: Sequence[Source], plain: Sequence[str]) -> Iterator[Pair]:
+def plain_text(sources: Sequence[RowReading], plain: Sequence[str]) -> Iterator[Pair]:
     for source in sources:
         text = source.text.rstrip()
         stop = "" if text.rstrip("\"'”’)").endswith((".", "!", "?")) else "."
         yield source.changed(f"{text}{stop} {_pick(plain, text)}")
 
 
-def _only_direction(source: Source) -> Word | None:
+def _only_direction(source: RowReading) -> Word | None:
     """The sentence's one word of direction, if no negation or pair of amounts also gives one."""
     model, words = source.reading.model, source.reading.sentence.words
     directions = [word for word in words if model.opposite(word)]
@@ -157,18 +157,18 @@ def _only_direction(source: Source) -> Word | None:
         return None
     tokens = model.tokenise(source.text)
     refers = any(token.key in model.rules.numbers.references for token in tokens)
-    compares = refers and sum(bool(token.figure) for token in tokens) > 1
+    compares = refers and sum(bool(token.number) for token in tokens) > 1
     (word,) = directions
     return word if not compares and source.beside_about([(word.start, word.end)]) else None
 
 
-def swapped_direction(sources: Sequence[Source]) -> Iterator[Pair]:
+def swapped_direction(sources: Sequence[RowReading]) -> Iterator[Pair]:
     for source in sources:
         if (word := _only_direction(source)) and (edit := reversal(source.reading, word)):
             yield source.changed(edited(source.text, [edit]))
 
 
-def _negated(source: Source, word: Word) -> str | None:
+def _negated(source: RowReading, word: Word) -> str | None:
     """The verb with a negation, where its form leaves no doubt about how that is said."""
     movements = source.reading.model.rules.movements
     verbs = (verb.split() for group in movements.values() for verb in group)
@@ -184,7 +184,7 @@ def _negated(source: Source, word: Word) -> str | None:
     return f"does not {base}" if word.text.casefold() == present and word.tag == "VBZ" else None
 
 
-def negation(sources: Sequence[Source]) -> Iterator[Pair]:
+def negation(sources: Sequence[RowReading]) -> Iterator[Pair]:
     for source in sources:
         if (word := _only_direction(source)) and (words := _negated(source, word)):
             yield source.changed(edited(source.text, [(word.start, word.end, words)]))

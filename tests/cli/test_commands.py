@@ -78,7 +78,7 @@ def test_evaluate_by_hand(qnlp, tmp_path):
     }
 
 
-def test_reproduce_sets_the_published_figures_beside_measured_ones(qnlp, tmp_path):
+def test_reproduce_sets_the_published_scores_beside_measured_ones(qnlp, tmp_path):
     file = write_csv(tmp_path / "a.csv", made_up(40))
     accuracy = json.loads(qnlp("evaluate", file, "--model", "paper-mean", "--json").stdout)[
         "accuracy"

@@ -8,14 +8,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from qnlp_core.errors import OptionError
-from qnlp_core.files.layout import AmbiguousFileError, Layout
+from qnlp_core.files.layout import AmbiguousFileError, FileLayout
 from qnlp_core.files.table import Table
 
 CASES = (Path(__file__).parents[1] / "cases" / "files.jsonl").read_text("utf-8").splitlines()
 
 
 def texts(data, name="a.csv", text_column=None, **layout):
-    table = Table(Path(name), data, text_column, Layout(**layout))
+    table = Table(Path(name), data, text_column, FileLayout(**layout))
     return [row.cells[table.text_column()] for row in table]
 
 
@@ -136,4 +136,4 @@ def test_another_encoding_is_never_misread(encoding, text):
 @pytest.mark.parametrize("choice", [{"encoding": "hex"}, {"encoding": "?"}, {"separator": ":"}])
 def test_an_unknown_choice_is_refused(choice):
     with pytest.raises(OptionError):
-        Layout(**choice)
+        FileLayout(**choice)

@@ -10,7 +10,7 @@ from openpyxl.chart import BarChart
 
 from qnlp_core.errors import FileError
 from qnlp_core.files.archive import MAX_UNPACKED_BYTES
-from qnlp_core.files.layout import AmbiguousFileError, Layout
+from qnlp_core.files.layout import AmbiguousFileError, FileLayout
 from qnlp_core.files.table import Table
 
 DATA = [("id", "text"), (1, "Sales rose a lot"), (2, "Costs fell a bit")]
@@ -33,7 +33,7 @@ def saved(book):
 
 
 def opened(book, **layout):
-    return Table(Path("a.xlsx"), saved(book), layout=Layout(**layout))
+    return Table(Path("a.xlsx"), saved(book), layout=FileLayout(**layout))
 
 
 def test_the_data_is_read_and_not_an_active_cover_or_chart():

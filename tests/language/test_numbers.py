@@ -33,11 +33,11 @@ from qnlp_core.language.comparisons import find_comparisons
         ("2019", "year", 2019),
     ],
 )
-def test_a_figure_is_one_token_with_its_value(reader, written, kind, value):
+def test_a_number_is_one_token_with_its_value(reader, written, kind, value):
     text = f"It was {written} then."
-    (token,) = (token for token in reader.tokenise(text) if token.figure)
+    (token,) = (token for token in reader.tokenise(text) if token.number)
     assert text[token.start : token.end] == written
-    assert (token.figure.kind, token.figure.value) == (kind, pytest.approx(value))
+    assert (token.number.kind, token.number.value) == (kind, pytest.approx(value))
 
 
 @pytest.mark.parametrize(
@@ -79,7 +79,7 @@ def test_a_figure_is_one_token_with_its_value(reader, written, kind, value):
         ("It has 40 shops and more than 900 staff.", []),
     ],
 )
-def test_compared_figures(reader, text, roles):
+def test_compared_numbers(reader, text, roles):
     assert [
         found.role for found in find_comparisons(reader.tokenise(text), reader.rules.numbers)
     ] == roles

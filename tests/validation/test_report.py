@@ -61,7 +61,7 @@ def test_the_command_writes_a_report_that_verifies(qnlp, tmp_path, lens):
         (r'"slices":\[[^]]*\]', '"slices":[]'),
     ],
 )
-def test_a_changed_figure_word_or_row_fails_even_with_a_new_checksum(report, old, new):
+def test_a_changed_number_word_or_row_fails_even_with_a_new_checksum(report, old, new):
     forged, changes = re.subn(old, new, report, count=1)
     assert changes and problems(sealed(forged))
 

@@ -5,12 +5,12 @@ from qnlp_core.explain.reading import TextReading
 from qnlp_core.models.results import Verdict
 from qnlp_core.validation import variations
 from qnlp_core.validation.robustness import Wording, run_tests
-from qnlp_core.validation.variations import Source
+from qnlp_core.validation.variations import RowReading
 
 
 def sources(lens, *texts):
     read = lens.model.read_all(texts)
-    return [Source(row, TextReading(lens.model, each)) for row, each in enumerate(read, 1)]
+    return [RowReading(row, TextReading(lens.model, each)) for row, each in enumerate(read, 1)]
 
 
 def after(pairs):

@@ -1,4 +1,4 @@
-"""Move a compared figure away from, or across, the figure that it is compared with."""
+"""Move a compared number away from, or across, the number that it is compared with."""
 
 from collections.abc import Sequence
 
@@ -12,15 +12,15 @@ from qnlp_core.language.numbers import read_digits
 
 
 def rescalings(reading: TextReading, strength: float) -> dict[int, Edit]:
-    """By chunk, the edit that raises its figure's ratio to the other to the power 1 + strength."""
+    """By chunk, the edit that raises its number's ratio to the other to the power 1 + strength."""
     model, sentence = reading.model, reading.sentence
     tokens = model.tokenise(sentence.text)
     edits: dict[int, Edit] = {}
     for comparison in find_comparisons(tokens, model.rules.numbers):
-        figure = tokens[comparison.current].figure
-        if figure is None or comparison.level_at in (None, 1):
+        number = tokens[comparison.current].number
+        if number is None or comparison.level_at in (None, 1):
             continue
-        start, end = figure.digits
+        start, end = number.digits
         written = read_digits(sentence.text[start:end])
         if written is not None and comparison.level_at is not None:
             value = written * comparison.level_at**-strength
@@ -32,9 +32,9 @@ def rescalings(reading: TextReading, strength: float) -> dict[int, Edit]:
 
 class NumberScale(Family):
     name = "number_scale"
-    title = "Scale the figure"
+    title = "Scale the number"
     description = (
-        "The compared figure moves: at -1 the two would be level, and at -2 they swap sides."
+        "The compared number moves: at -1 the two would be level, and at -2 they swap sides."
     )
     strengths = (-3, -2, -1.5, -0.5, 0, 1)
     by_polarity = True
