@@ -12,7 +12,7 @@ from qnlp_core.circuits.pauli import ENTANGLEMENTS
 from qnlp_core.files.labelled import read_labelled
 from qnlp_core.files.table import Table
 from qnlp_core.kernels.design import CLASSIFIERS, MAX_LEVELS, KernelSettings
-from qnlp_core.kernels.lab import Run, made_up_data, run_name, train_run
+from qnlp_core.kernels.lab import LabRun, made_up_data, run_name, train_run
 from qnlp_core.kernels.limits import MAX_ROWS, most_training_rows
 from qnlp_core.kernels.rows import KernelData, with_classes
 from qnlp_dashboard import inputs, state, widgets
@@ -25,7 +25,7 @@ MAX_RUNS = 10  # each holds a model in memory
 _SHOTS, _ROWS, _LISTED_CLASSES = 200, 1500, 50
 
 
-def runs() -> list[Run]:
+def runs() -> list[LabRun]:
     """The visitor's runs, the newest first."""
     return list(state.get("lab runs", {}).values())[::-1]
 

@@ -14,7 +14,7 @@ from qnlp_core.figures.kernel import decision_boundary, kernel_heat_map
 from qnlp_core.figures.responses import word_bars
 from qnlp_core.figures.sphere import bloch_sphere
 from qnlp_core.figures.style import class_colours
-from qnlp_core.kernels.lab import Run, run_table
+from qnlp_core.kernels.lab import LabRun, run_table
 from qnlp_core.kernels.model import FAMILY, KernelModel
 from qnlp_core.models.bundle import open_bundle
 from qnlp_core.studies.tables import score_table
@@ -66,7 +66,7 @@ def try_a_sentence() -> None:
     widgets.table(score_table({"the model": model.card.scores, **model.card.baselines}), "scores")
 
 
-def show_run(run: Run) -> None:
+def show_run(run: LabRun) -> None:
     card, found = run.model.card, run.landscape
     st.markdown(f"**{literal(card.name)}**")
     st.caption(literal(f"{card.summary} {run.rows}"))

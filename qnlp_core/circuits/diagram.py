@@ -10,7 +10,7 @@ import numpy as np
 
 from qnlp_core.circuits.gates import Circuit, Floats, Gate, Shape
 from qnlp_core.circuits.words import TypeQubits, WordCircuits
-from qnlp_core.language.ccg import Category, Phrase
+from qnlp_core.language.ccg import Category, Constituent
 
 
 @cache
@@ -23,7 +23,7 @@ def qubit_order(category: Category, qubits: TypeQubits) -> tuple[int, ...]:
     return result + adjoint if category.slash == "/" else adjoint + result
 
 
-def diagram_circuit(root: Phrase, ansatz: WordCircuits, parameters: Floats) -> Circuit:
+def diagram_circuit(root: Constituent, ansatz: WordCircuits, parameters: Floats) -> Circuit:
     """The circuit with every cup removed, as by lambeq's RemoveCupsRewriter.
 
     An argument's transpose is run on its functor's qubits, which are then post-selected. The output
@@ -37,7 +37,7 @@ def diagram_circuit(root: Phrase, ansatz: WordCircuits, parameters: Floats) -> C
         nonlocal count
         return list(range(count, count := count + number))
 
-    def run(word: Phrase, qubits: list[int], transposed: bool) -> None:
+    def run(word: Constituent, qubits: list[int], transposed: bool) -> None:
         block = ansatz.blocks[len(qubits)]
         ancillas = fresh(block.ancillas)
         placed = (*(qubits[at] for at in qubit_order(word.category, ansatz.qubits)), *ancillas)
@@ -47,7 +47,7 @@ def diagram_circuit(root: Phrase, ansatz: WordCircuits, parameters: Floats) -> C
         angles[word.word, : len(constants)] = parameters[word.word] @ matrix + constants
         postselected.extend(ancillas)
 
-    def prepare(phrase: Phrase) -> list[int]:
+    def prepare(phrase: Constituent) -> list[int]:
         width = len(qubit_order(phrase.category, ansatz.qubits))
         if phrase.parts is None:
             run(phrase, qubits := fresh(width), transposed=False)
@@ -56,7 +56,7 @@ def diagram_circuit(root: Phrase, ansatz: WordCircuits, parameters: Floats) -> C
             consume(phrase.parts[1], qubits[width:])
         return qubits[:width]
 
-    def consume(phrase: Phrase, qubits: list[int]) -> None:
+    def consume(phrase: Constituent, qubits: list[int]) -> None:
         if phrase.parts is None:
             run(phrase, qubits, transposed=True)
             postselected.extend(qubits)

@@ -17,7 +17,7 @@ from qnlp_core.circuits.diagram import qubit_order
 from qnlp_core.circuits.statevector import bloch_vectors, state_vectors
 from qnlp_core.circuits.tree_simulator import Indices
 from qnlp_core.circuits.words import Block, TypeQubits, WordCircuits
-from qnlp_core.language.ccg import Phrase
+from qnlp_core.language.ccg import Constituent
 
 
 @dataclass(frozen=True)
@@ -29,13 +29,15 @@ class Contraction:
 
 
 @lru_cache(maxsize=4096)
-def _layout(root: Phrase, qubits: TypeQubits) -> tuple[Indices, Indices, list[Indices], Indices]:
+def _layout(
+    root: Constituent, qubits: TypeQubits
+) -> tuple[Indices, Indices, list[Indices], Indices]:
     """One chunk's cells (their word, or -1, and amplitude), its levels, and its output cells."""
     owners: list[int] = []
     amplitudes: list[int] = []
     levels: dict[int, list[Indices]] = defaultdict(list)
 
-    def place(phrase: Phrase) -> tuple[Indices, int]:
+    def place(phrase: Constituent) -> tuple[Indices, int]:
         order = qubit_order(phrase.category, qubits)
         width = len(order)
         if phrase.parts is None:
@@ -59,7 +61,7 @@ def _layout(root: Phrase, qubits: TypeQubits) -> tuple[Indices, Indices, list[In
 
 
 def plan_contraction(
-    derivations: Sequence[Phrase],
+    derivations: Sequence[Constituent],
     rows: Sequence[Sequence[int]],
     row_widths: Sequence[int],
     qubits: TypeQubits,

@@ -25,7 +25,7 @@ _LOOKS = 4
 
 
 @dataclass(frozen=True)
-class Run:
+class ShotRun:
     measurement: Measurement
     rounds: list[Counts]  # the shots asked for in each
     settled: bool | None  # whether an adaptive run reached its confidence; None for fixed shots
@@ -46,7 +46,7 @@ def measured(exact: Reading, measurement: Measurement) -> Reading:
 
 def run_shots(
     exact: Reading, sampling: Sampling, backend: Backend, progress: Progress = quiet
-) -> Run:
+) -> ShotRun:
     """Take the shots that `sampling` asks for.
 
     An adaptive run keeps what it has, and ends unsettled, if it reaches the limit on shots, if its
@@ -62,7 +62,7 @@ def run_shots(
 
     if not sampling.adaptive:
         total = take(np.full(exact.bloch.shape, sampling.shots))
-        return Run(total, rounds, None, backend.jobs[earlier:])
+        return ShotRun(total, rounds, None, backend.jobs[earlier:])
 
     from qnlp_core.explain.adaptive import Rounds
 
@@ -81,10 +81,10 @@ def run_shots(
         except NotAgreed as refusal:
             backend.notify(f"The verdict needs another round of shots. {refusal}")
             break
-    return Run(total, rounds, settled, backend.jobs[earlier:])
+    return ShotRun(total, rounds, settled, backend.jobs[earlier:])
 
 
-def shot_record(exact: Reading, sampling: Sampling, run: Run) -> ShotRecord:
+def shot_record(exact: Reading, sampling: Sampling, run: ShotRun) -> ShotRecord:
     """A run, as a record stores it."""
     bills = [job.billed for job in run.jobs if job.billed is not None]
     return ShotRecord(

@@ -39,7 +39,7 @@ class Landscape:
 
 
 @dataclass(frozen=True)
-class Run:
+class LabRun:
     """A trained model. Its name gives its number and all of its settings."""
 
     number: int
@@ -94,7 +94,7 @@ def run_name(rows: KernelData, design: KernelSettings, sampling: Sampling) -> st
 
 def train_run(
     number: int, rows: KernelData, design: KernelSettings, sampling: Sampling, progress: Progress
-) -> Run:
+) -> LabRun:
     """Train a model. Its bundle is on disk only for as long as it takes to load and zip it."""
     name = f"Run {number}: {run_name(rows, design, sampling)}"
     card = Card(name=name, summary=f"Trained on {rows.name}.", terms="Those of its data.")
@@ -106,10 +106,12 @@ def train_run(
         model = train_kernel_model(rows, design, Path(folder) / "model", card, sampling, progress)
         for path in model.bundle.folder.iterdir():
             zipped.write(path, f"kernel-run-{number}/{path.name}")
-    return Run(number, model, rows.describe(), landscape(model, rows.held_out), archive.getvalue())
+    return LabRun(
+        number, model, rows.describe(), landscape(model, rows.held_out), archive.getvalue()
+    )
 
 
-def run_table(runs: Iterable[Run]) -> pd.DataFrame:
+def run_table(runs: Iterable[LabRun]) -> pd.DataFrame:
     """A row for each run: its exact macro-F1 with a 95% interval, and its baselines'."""
     baselines = {"RBF SVM": RBF_SVM, "TF-IDF SVM": TF_IDF_SVM, "majority": MAJORITY}
     rows = []

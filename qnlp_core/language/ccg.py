@@ -28,19 +28,19 @@ Category = str | Functor
 
 
 @dataclass(frozen=True)
-class Phrase:
+class Constituent:
     """A node of the derivation: a word, or a functor applied to its argument."""
 
     category: Category
     word: int  # the head word's index in the chunk
-    parts: "tuple[Phrase, Phrase] | None" = None  # functor, argument
+    parts: "tuple[Constituent, Constituent] | None" = None  # functor, argument
 
     @property
     def forward(self) -> bool:
         """Whether the functor stands on the left."""
         return self.parts is not None and self.parts[0].word < self.parts[1].word
 
-    def leaves(self) -> "list[Phrase]":
+    def leaves(self) -> "list[Constituent]":
         """The words, left to right."""
         if self.parts is None:
             return [self]
@@ -52,21 +52,21 @@ def wires(category: Category) -> int:
     return 1 if isinstance(category, str) else wires(category.result) + wires(category.argument)
 
 
-def derivation(chunk: Chunk) -> Phrase:
+def derivation(chunk: Chunk) -> Constituent:
     """Give each phrase its category, from the chunk's type down."""
 
-    def phrase(head: int, category: Category, before: int) -> Phrase:
+    def phrase(head: int, category: Category, before: int) -> Constituent:
         at = next((i for i in reversed(range(before)) if chunk.steps[i].head == head), None)
         if at is None:
-            return Phrase(category, head)
+            return Constituent(category, head)
         _, dependent, relation = chunk.steps[at]
         toward, back = "/\\" if head < dependent else "\\/"
         if relation in _ARGUMENTS or wires(category) > _WIDEST_MODIFIED:
             argument = _ARGUMENTS.get(relation, "NP")
             functor = phrase(head, Functor(category, toward, argument), at)
-            return Phrase(category, head, (functor, phrase(dependent, argument, at)))
+            return Constituent(category, head, (functor, phrase(dependent, argument, at)))
         modifier = phrase(dependent, Functor(category, back, category), at)
-        return Phrase(category, head, (modifier, phrase(head, category, at)))
+        return Constituent(category, head, (modifier, phrase(head, category, at)))
 
     return phrase(chunk.root, chunk.type.split("[")[0], len(chunk.steps))
 

@@ -3,7 +3,7 @@
 from lambeq import CCGRule, CCGTree, CCGType
 from lambeq.backend.grammar import Diagram
 
-from qnlp_core.language.ccg import Category, Phrase, derivation
+from qnlp_core.language.ccg import Category, Constituent, derivation
 from qnlp_core.language.chunks import Chunk
 
 ATOMS = {"S": CCGType.SENTENCE, "NP": CCGType.NOUN_PHRASE, "PP": CCGType.PREPOSITIONAL_PHRASE}
@@ -18,7 +18,7 @@ def _ccg_type(category: Category) -> CCGType:
 def ccg_tree(chunk: Chunk) -> CCGTree:
     """The derivation, with each word under its rewritten label."""
 
-    def tree(phrase: Phrase) -> CCGTree:
+    def tree(phrase: Constituent) -> CCGTree:
         category = _ccg_type(phrase.category)
         if phrase.parts is None:
             return CCGTree(chunk.words[phrase.word].label, biclosed_type=category)

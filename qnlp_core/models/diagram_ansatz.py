@@ -15,7 +15,7 @@ from qnlp_core.circuits.diagram_simulator import Contraction, plan_contraction, 
 from qnlp_core.circuits.gates import Circuit, Floats
 from qnlp_core.circuits.tree_simulator import Indices
 from qnlp_core.circuits.words import MAX_WORDS, WordCircuits
-from qnlp_core.language.ccg import Phrase, derivation
+from qnlp_core.language.ccg import Constituent, derivation
 from qnlp_core.language.chunks import Chunk
 from qnlp_core.models.ansatz import Ansatz
 
@@ -33,7 +33,7 @@ def initial_angles(entries: Sequence[str], count: int) -> Floats:
     return np.frombuffer(digests, dtype="<u2").reshape(-1, count) * (2 * math.pi / 2**16)
 
 
-def _entry(chunk: Chunk, leaf: Phrase) -> str:
+def _entry(chunk: Chunk, leaf: Constituent) -> str:
     return f"{chunk.words[leaf.word].label} {leaf.category}"
 
 
@@ -68,7 +68,7 @@ class DiagramAnsatz(Ansatz[EncodedDiagrams]):
         roots, qubits = [derivation(chunk) for chunk in chunks], self.words.qubits
         places: dict[tuple[str, int], int] = {}
 
-        def place(chunk: Chunk, leaf: Phrase) -> int:
+        def place(chunk: Chunk, leaf: Constituent) -> int:
             width = len(qubit_order(leaf.category, qubits))
             return places.setdefault((_entry(chunk, leaf), width), len(places))
 

@@ -17,11 +17,11 @@ from qnlp_core.backends.tomography import AXES
 from qnlp_core.errors import BackendError
 from qnlp_core.explain.reading import Reading
 from qnlp_core.explain.record import Explanation
-from qnlp_core.explain.sampling import Run, measured, run_shots
+from qnlp_core.explain.sampling import ShotRun, measured, run_shots
 from qnlp_core.explain.uncertainty import Z95, Draws
 
 
-def run_on(reading: Reading, sampling: Sampling) -> Run:
+def run_on(reading: Reading, sampling: Sampling) -> ShotRun:
     return run_shots(reading, sampling, sampling.open())
 
 
