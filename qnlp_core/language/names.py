@@ -14,7 +14,9 @@ def names_in(text: str, tokenise: Tokeniser) -> list[str]:
     spans = [(token.start, token.end) for token in tokenise(text) if token.key == NAME]
     titled = (_PERSON.search(text[max(0, a - _TITLE_CHARACTERS) : b]) for a, b in spans)
     names = (text[a:b] for (a, b), title in zip(spans, titled, strict=True) if not title)
-    return list(dict.fromkeys(names))
+    # The tokeniser calls any unknown word a name. Where the text has capitals, a name has one.
+    worded = (name for name in names if sum(map(str.isalnum, name)) > 1)
+    return list(dict.fromkeys(name for name in worded if text.islower() or not name.islower()))
 
 
 def without_legal_form(name: str, rules: CompanyRules) -> str:

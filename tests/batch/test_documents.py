@@ -8,6 +8,8 @@ import qnlp_core
 from qnlp_core.batch.changes import bad_news_changes
 from qnlp_core.batch.tone import judge_companies, judge_document
 from qnlp_core.documents.reading import text_document
+from qnlp_core.errors import TextError
+from qnlp_core.language.tokens import ABOUT
 from qnlp_core.models.classifier import Classifier
 from tests.documents.samples import CAUTION, PICTURE, html, pdf, report, word
 from tests.samples import write_csv
@@ -124,9 +126,21 @@ def test_each_row_is_judged_for_the_company_in_its_column(qnlp, tmp_path, for_no
 
 
 def test_tone_is_listed_for_each_company(lens, for_nokia):
-    text = "Nokia Corp. won the deal from Ericsson. Mr. Aho said that Nokia was pleased."
+    text = "Nokia Corp. won the deal from Ericsson. Mr. Aho said that Nokia has zorbles (b) ☒."
     found = judge_companies(text_document("a", text), lens.model)
     assert [(c.about, c.tone.good, c.tone.bad) for c in found] == [
         ("Nokia", 2, 0),
         ("Ericsson", 0, 1),
     ]
+
+
+def test_a_name_reaches_the_reader_and_one_that_is_absent_is_an_error(lens, monkeypatch):
+    index = lens.chunk_model.ansatz.index
+    monkeypatch.setitem(index, ABOUT, index.get(ABOUT, index["company"]))
+    document = text_document("a", f"Nokia won the deal from Ericsson. {BAD}")
+    found = lens.judge_document(document, about="Ericsson").table
+    alone = lens.predict(found["text"], about="Ericsson")
+    assert list(found["p_positive"]) == pytest.approx(list(alone["p_positive"]), abs=1e-6)
+    assert list(lens.tone_by_company(document)["about"]) == ["Nokia", "Ericsson"]
+    with pytest.raises(TextError, match="not in the text"):
+        lens.judge_document(document, about="Apple")
