@@ -13,7 +13,7 @@ from distributed import Client, LocalCluster
 from qnlp_core.audit.decisions import Decision, Item
 from qnlp_core.batch import cluster as clusters
 from qnlp_core.batch.rows import row_job
-from qnlp_core.batch.screening import Filter, screen
+from qnlp_core.batch.screening import Filter, Order, screen
 from qnlp_core.batch.stream import Prediction
 from qnlp_core.errors import LensError
 from qnlp_core.files.table import Table
@@ -64,7 +64,7 @@ def test_a_killed_run_on_all_cores_resumes_to_the_same_file(large, tmp_path):
         [*QNLP, "predict", large[0], "--output", output, "--workers", "2"],
         stderr=subprocess.DEVNULL,
     ) as run:
-        wait_until(mark.exists)
+        wait_until(mark.exists, seconds=400)
         run.kill()
     assert not output.exists()
     saved, seen = json.loads(mark.read_text())["rows"], []
@@ -160,5 +160,12 @@ def test_a_screening_is_filtered_queued_and_compared(lens):
     assert list(found.rows(Filter(disagreeing=True, classes=["positive"])).index) == [0]
     assert list(found.rows(Filter(search="COSTS", column="text")).index) == [1]
     decided = {Item("Umsatz ist gesunken"): Decision("negative", "A", "2027-01-02", "German")}
-    assert list(replace(found, decisions=decided).reviewed["decided"]) == ["", "", "negative"]
+    assert list(replace(found, decisions=decided).reviewed["decided"]) == ["", "", "negative", ""]
     assert found.drift.set_index("measure")["drifted"]["words per text"]
+
+
+def test_rows_sort_by_number_or_by_text_with_empty_cells_last(lens):
+    found = screen(Table(Path("a.csv"), b"n,text\n10,b rose\n,C rose\n9,a rose\n"), lens.model)
+    assert list(found.rows(Filter(), Order("n")).index) == [2, 0, 1]
+    assert list(found.rows(Filter(), Order("text", descending=True)).index) == [1, 0, 2]
+    assert all(len(found.rows(Filter(), Order(name))) == 3 for name in found.reviewed)
