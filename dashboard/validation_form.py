@@ -25,7 +25,7 @@ def _mapping(
         )
     if all(label == name for label, name in proposal.items()):
         return {}
-    st.caption(f"What the labels in {literal(column)} mean. Numbers are never guessed.")
+    st.caption(f"What the values of “{literal(column)}” mean. Numbers are never guessed.")
     options = [*classes, LEAVE_OUT]
     with st.container(horizontal=True):
         chosen = {
@@ -53,7 +53,7 @@ def choices(cells: Cells, classes: list[str], key: object) -> tuple[Columns, str
         label: str, options: list[str], default: str | None = None, **more: Any
     ) -> str | None:
         bound = state.bound(f"{label}.{key}", default, [None, *options])
-        return st.selectbox(label, options, None, placeholder="None", width=200, **bound | more)
+        return st.selectbox(label, options, None, placeholder="None", width=170, **bound | more)
 
     with st.container(horizontal=True):
         label = optional("Labels", columns, cells.usual_label_column())
@@ -68,7 +68,7 @@ def choices(cells: Cells, classes: list[str], key: object) -> tuple[Columns, str
         others = [name for name in picker.choices() if name != picker.chosen()]
         other = optional("Compare with a model", others, format_func=picker.short_name)
         bound = state.bound(f"slices.{key}", [], columns)
-        slices = st.multiselect("Slice by", columns, placeholder="None", width=200, **bound)
+        slices = st.multiselect("Slice by", columns, placeholder="None", width=170, **bound)
     if not (label or compare or other):
         st.info("Choose the column that holds the labels, or something to compare the model with.")
         st.stop()

@@ -109,7 +109,7 @@ def robustness(validation: Validation) -> None:
     name = st.selectbox("Failing pairs of the test", names, **state.bound("test", worst, names))
     pairs = validation.robustness[names.index(name)].failing()
     shown = pairs.rename(columns={"after": "text"})[
-        ["text", "verdict_after", "verdict_before", "before"]
+        ["text", "verdict_after", "verdict_before", "before", "row"]
     ]
     caption = f"{len(pairs):,} pair(s), the edited text first."
     if (clicked := widgets.clickable_table(shown, "pairs", caption, wrap=True)) is not None:

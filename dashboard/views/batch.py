@@ -11,6 +11,7 @@ from qnlp_core.documents.reading import text_document
 from qnlp_core.figures.probabilities import probability_html
 from qnlp_core.files.export import MAX_SHEET_ROWS, frame_xlsx
 from qnlp_core.language.text import MAX_TEXT_CHARACTERS, check_text
+from qnlp_core.models.drift import describe_drift
 from qnlp_core.models.polarity import class_polarity
 from qnlp_dashboard import documents, picker, reader, review, review_queue, state, uploads, widgets
 from qnlp_dashboard.access import while_signed_in
@@ -102,15 +103,8 @@ if tabs["Review queue"].open:
     with tabs["Review queue"]:
         review_queue.show(queue, picker.lens())
 with tabs["Drift"]:
-    if screening.drift is None:
-        st.info("There is nothing to compare.")
-    else:
-        moved = ", ".join(screening.drift["measure"][screening.drift["drifted"]])
-        st.markdown(
-            f"These texts differ from the model's data in: {literal(moved)}."
-            if moved
-            else "These texts look like the model's data."
-        )
+    st.markdown(literal(describe_drift(screening.drift)))
+    if screening.drift is not None:
         widgets.table(screening.drift)
 
 with st.container(horizontal=True):

@@ -105,8 +105,9 @@ with widgets.progress_bar() as progress, validation.reporting_to(progress):
             "Tables (Markdown)", lambda: as_markdown(validation.tables() | tables), "evaluation.md"
         )
     names = [*FINDINGS, *STUDIES]
-    first = state.get("evaluate tab", "Scores" if evaluation else "Comparison")
-    tabs = st.tabs(names, default=first, key="evaluate tab", on_change="rerun")
+    last = state.get("evaluate tab", "Scores" if evaluation else "Comparison")
+    st.session_state.setdefault("evaluate tab", last)
+    tabs = st.tabs(names, key="evaluate tab", on_change="rerun")
     name, tab = next((name, tab) for name, tab in zip(names, tabs, strict=True) if tab.open)
     state.put("evaluate tab", name)
     with tab:

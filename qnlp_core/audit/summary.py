@@ -19,7 +19,7 @@ from qnlp_core.frozen import Frozen
 from qnlp_core.language.reader import READER_VERSION
 from qnlp_core.models.card import Card
 from qnlp_core.models.classifier import Classifier
-from qnlp_core.models.drift import drift, profile
+from qnlp_core.models.drift import drift_table
 from qnlp_core.models.results import Verdict
 
 KIND = "screening"
@@ -109,9 +109,9 @@ def _check_row(row: ScreenedRow, verdict: Verdict | TextError, classes: Sequence
 
 def _drift(card: Card, screened: Screened, verdicts: Sequence[Verdict | TextError]) -> list[Any]:
     judged = [v for row, v in zip(screened.rows, verdicts, strict=True) if not row.error]
-    seen = profile(judged, screened.classes)
-    rows = drift(card.profile, seen).values.tolist() if card.profile and seen else []
-    return list(map(tuple, rows))
+    labels = [row.label for row in screened.rows if not row.error]
+    table = drift_table(card, screened.classes, judged, labels)
+    return [] if table is None else list(map(tuple, table.values.tolist()))
 
 
 def check_summary(page: Page, stored: Stored, sources: Sources) -> Outcome:

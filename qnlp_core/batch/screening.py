@@ -16,7 +16,7 @@ from qnlp_core.errors import FileError, TextError
 from qnlp_core.files.labelled import class_name
 from qnlp_core.files.table import Table
 from qnlp_core.models.classifier import Classifier
-from qnlp_core.models.drift import drift, profile
+from qnlp_core.models.drift import drift_table
 from qnlp_core.models.polarity import as_class
 from qnlp_core.models.results import Verdict
 from qnlp_core.progress import Progress, quiet
@@ -132,17 +132,13 @@ def screen(table: Table, model: Classifier, progress: Progress = quiet) -> Scree
     )
     if labels is not None and not labels.isin(model.classes).any():
         labels = None  # a column of topics, say, which no verdict can agree with
-    return Screening(table.path.name, frame, frame.iloc[:, column], labels, _drift(verdicts, model))
-
-
-def _drift(verdicts: Sequence[Verdict | TextError], model: Classifier) -> pd.DataFrame | None:
-    trained, seen = model.card.profile, profile(verdicts, model.classes)
-    return drift(trained, seen) if trained and seen else None
+    moved = drift_table(model.card, model.classes, verdicts, labels)
+    return Screening(table.path.name, frame, frame.iloc[:, column], labels, moved)
 
 
 def screen_document(judged: JudgedDocument, placed: bool = True) -> Screening:
     """With `placed`, a decision holds for one place in this document, and not for its text."""
     name, sha256, table = judged.document.name, judged.document.sha256, judged.table
     places = [Place(sha256, each.start, name, each.page) for each in judged.sentences if placed]
-    moved = _drift(judged.verdicts, judged.model)
+    moved = drift_table(judged.model.card, judged.model.classes, judged.verdicts)
     return Screening(name, table, table["text"], None, moved, places=places)

@@ -99,7 +99,3 @@ def describe_drift(table: pd.DataFrame | None) -> str:
         "No measure has drifted, but without labels that does not show that the verdicts are "
         "right. To find out, decide a random sample in the review queue."
     )
-
-
-def drift(trained: Profile, seen: Profile) -> pd.DataFrame:
-    return pd.DataFrame(_measures(trained, seen), columns=_COLUMNS)

@@ -31,7 +31,7 @@ def click_first_row(page, key):
     grid = page.locator(f"[class*='st-key-{key}-']")
     expect(grid.locator("td")).not_to_have_count(0)
     settled(page)
-    grid.locator(".dvn-scroller").click(position={"x": 120, "y": 52}, delay=100)
+    grid.locator(".dvn-scroller").click(position={"x": 260, "y": 52}, delay=100)
 
 
 def stages(block):

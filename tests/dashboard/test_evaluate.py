@@ -30,6 +30,15 @@ def test_from_a_files_own_labels_to_a_sentence_and_a_report(page, address, tmp_p
     page.mouse.click(box["x"] + box["width"] * 0.9, box["y"] + box["height"] * 0.9, delay=150)
     listed = page.get_by_role("combobox", name="Sentences")
     expect(listed).to_have_value("Labelled positive, judged positive")
+    for tab, words in (
+        ("Slices", "Worst first"),
+        ("Review bar", "The file is too small"),
+        ("Robustness", "Failing pairs of the test"),
+        ("Scores", "Macro-F1 is"),
+    ):
+        settled(page)
+        page.get_by_role("tab", name=tab).click()
+        expect(page.get_by_text(words)).to_be_visible()
     settled(page)
     with page.expect_download() as rows:
         page.get_by_role("button", name="These rows (CSV)").click()
