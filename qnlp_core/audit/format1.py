@@ -21,10 +21,13 @@ _STANDARD_ERRORS = 6
 
 
 def _reason(reading: TextReading) -> str:
-    label, values = reading.model.classes[reading.label], reading.shares.values[:, reading.label]
+    label, values = (
+        reading.model.classes[reading.label],
+        reading.chunk_attributions.values[:, reading.label],
+    )
     texts = [" ".join(text.split()) for text in reading.texts]
     best, worst = int(values.round(9).argmax()), int(values.round(9).argmin())
-    if values[best] <= 0 or reading.shares.baseline[reading.label] > 2 * values[best]:
+    if values[best] <= 0 or reading.chunk_attributions.baseline[reading.label] > 2 * values[best]:
         return f"{label.capitalize()}, because nothing in it points clearly to anything else."
     reason = f"{label.capitalize()}, mainly because of “{texts[best]}”"
     opposed = values[worst] < -0.2 * values[best]

@@ -153,7 +153,7 @@ class JudgedDocument:
         chunks = zip(reading.texts, reading.sentence.chunks, strict=True)
         names = [(text, word.text) for text, chunk in chunks for word in chunk.words]
         frame = pd.DataFrame([("", "(baseline)"), *names], columns=["chunk", "word"])
-        frame["tone"] = [scale * share for share in (lead - words.sum(), *words)]
+        frame["tone"] = [scale * part for part in (lead - words.sum(), *words)]
         return frame.assign(net_tone=frame["tone"] / max(1, self.tone.sentences))
 
 

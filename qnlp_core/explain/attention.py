@@ -34,7 +34,7 @@ def sparsity(reading: Reading) -> dict[str, float | None]:
     """Top20Share of each kind of attribution, beside the least that it can be."""
     return {
         "a_t": top20_share(attention_attribution(reading, reading.label).sum(1)),
-        "Shapley": top20_share(reading.shares.values[:, reading.label]),
+        "Shapley": top20_share(reading.chunk_attributions.values[:, reading.label]),
         "if all were equal": top20_share(np.ones(len(reading.bloch))),
     }
 
@@ -62,7 +62,7 @@ def paper_attributions(reading: Reading, target: int) -> pd.DataFrame:
     by_axis = attention_attribution(reading, target)
     columns = {
         "chunk": reading.texts,
-        "shapley": reading.shares.values[:, target],
+        "shapley": reading.chunk_attributions.values[:, target],
         "a_t": by_axis.sum(1),
         **{f"a_t {axis}": values for axis, values in zip("xyz", by_axis.T, strict=True)},
         **{f"{name} channel": values for name, values in channels(reading, target).items()},

@@ -88,7 +88,7 @@ def rescore(changes: Sequence[tuple[TextReading, str]]) -> Rescored:
     sentences = [sentence if isinstance(sentence, Sentence) else None for sentence in read]
     scored = iter(model.sentence_scores([sentence for sentence in sentences if sentence]))
     scores = [
-        next(scored) if sentence else original.shares.baseline
+        next(scored) if sentence else original.chunk_attributions.baseline
         for original, sentence in zip(originals, sentences, strict=True)
     ]
     return Rescored(originals, sentences, np.array(scores))

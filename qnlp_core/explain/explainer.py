@@ -41,7 +41,7 @@ def _scaling(reading: Reading, target: int) -> record.InterventionRecord:
 
 
 def _chunks(reading: Reading, target: int) -> list[record.ChunkRecord]:
-    shares = reading.shares
+    attributions = reading.chunk_attributions
     return [
         record.ChunkRecord(
             text=reading.sentence.text_of(chunk),
@@ -50,8 +50,10 @@ def _chunks(reading: Reading, target: int) -> list[record.ChunkRecord]:
             type=chunk.type,
             role=chunk.role,
             bloch=reading.bloch[at].tolist(),
-            attribution=shares.values[at, target],
-            attribution_error=None if shares.errors is None else shares.errors[at, target],
+            attribution=attributions.values[at, target],
+            attribution_error=None
+            if attributions.errors is None
+            else attributions.errors[at, target],
             kept=reading.kept[at],
             words=[record.WordRecord(**word._asdict()) for word in chunk.words],
             tree=list(chunk.steps),
@@ -123,7 +125,9 @@ def build_explanation(
         reason=reason(reading),
         confidence=confidence(reading.probabilities),
         score=record.TargetScore(
-            target=model.classes[at], value=reading.scores[at], baseline=reading.shares.baseline[at]
+            target=model.classes[at],
+            value=reading.scores[at],
+            baseline=reading.chunk_attributions.baseline[at],
         ),
         words=[
             record.WordAttribution(text=w.text, start=w.start, end=w.end, attribution=value)

@@ -42,7 +42,9 @@ class Outcome:
         """A row for each chunk, under its old number, with its attribution for this class."""
         if self.after is None:
             return pd.DataFrame()
-        rows = self.after.frame().assign(attribution=self.after.shares.values[:, target])
+        rows = self.after.frame().assign(
+            attribution=self.after.chunk_attributions.values[:, target]
+        )
         rows.insert(0, "number", [origin + 1 for origin in self.origins])
         return rows
 

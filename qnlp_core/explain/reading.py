@@ -43,10 +43,12 @@ class TextReading:
 
     @cached_property
     def scores(self) -> Floats:
+        """Each class's score, before the softmax."""
         return self.model.sentence_scores([self.sentence])[0]
 
     @cached_property
     def probabilities(self) -> Floats:
+        """Each class's probability."""
         return softmax(self.scores)
 
     @cached_property
@@ -55,7 +57,7 @@ class TextReading:
         return self.model.calibration.decide(self.probabilities)
 
     @cached_property
-    def shares(self) -> Attributions:
+    def chunk_attributions(self) -> Attributions:
         """The chunks' Shapley values, against the text with no chunk."""
         sentence = self.sentence
 
@@ -65,10 +67,15 @@ class TextReading:
 
         return shapley_values(score, len(sentence.chunks), _SUBSETS)
 
+    @property
+    def shares(self) -> Attributions:
+        """The name that `chunk_attributions` had in 0.1.0."""
+        return self.chunk_attributions
+
     @cached_property
     def word_attributions(self) -> Floats:
         """Shape (words, classes). A chunk's words add up to its attribution."""
-        return word_attributions(self.model, self.sentence, self.shares)
+        return word_attributions(self.model, self.sentence, self.chunk_attributions)
 
     @cached_property
     def phrases(self) -> list[Phrase]:
@@ -82,7 +89,9 @@ class TextReading:
 
     def frame(self) -> pd.DataFrame:
         """A row for each chunk, with its attribution for the verdict."""
-        return pd.DataFrame({"chunk": self.texts, "attribution": self.shares.values[:, self.label]})
+        return pd.DataFrame(
+            {"chunk": self.texts, "attribution": self.chunk_attributions.values[:, self.label]}
+        )
 
     def target(self, name: str | None) -> int:
         """The index of the class of this name, or of the verdict."""
@@ -99,7 +108,7 @@ class TextReading:
 
     def strongest(self, target: int, count: int) -> list[int]:
         """The indices of the chunks with the largest attributions, in the order of the text."""
-        return strongest(self.shares.values[:, target].tolist(), count)
+        return strongest(self.chunk_attributions.values[:, target].tolist(), count)
 
 
 @dataclass(frozen=True, repr=False)
@@ -130,7 +139,7 @@ class Reading(TextReading):
         return self.model.scores(self.head_input)[0].cpu().numpy()
 
     @cached_property
-    def shares(self) -> Attributions:
+    def chunk_attributions(self) -> Attributions:
         """The chunks' Shapley values, against the sentence with every chunk masked."""
         return chunk_attributions(self.model, self.head_input)
 

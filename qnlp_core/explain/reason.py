@@ -88,9 +88,12 @@ def reason(reading: TextReading) -> str:
     sign = polarity[reading.label] if polarity else None
     if sign == 0:
         return f"{verdict}: nothing moved it far enough towards good or bad news."
-    chunks = reading.shares.values[:, reading.label].round(9)
+    chunks = reading.chunk_attributions.values[:, reading.label].round(9)
     best, worst = int(np.argmax(chunks)), int(np.argmin(chunks))
-    if chunks[best] <= 0 or reading.shares.baseline[reading.label] > 2 * chunks.clip(0).sum():
+    if (
+        chunks[best] <= 0
+        or reading.chunk_attributions.baseline[reading.label] > 2 * chunks.clip(0).sum()
+    ):
         return f"{verdict}: the model starts there, and nothing moved it far enough to change that."
     reasoner = _Reasoner(reading)
     support = (

@@ -48,6 +48,12 @@ class Responses:
         return np.array(self.family.strengths, dtype=float)
 
     def metrics(self, attributions: Floats | None = None, weights: Floats | None = None) -> Metrics:
+        """DC, PR and MVR, as `.dc`, `.pr` and `.mvr`. One that is undefined is None.
+
+        Args:
+            attributions: One for each case, to test in place of the model's own.
+            weights: How many times each case counts.
+        """
         given = self.attributions if attributions is None else attributions
         return metrics(given, self.strengths, self.changes, self.family.directed, weights)
 

@@ -50,10 +50,15 @@ def uncertainty(reading: Reading, errors: Floats, target: int) -> Uncertainty:
     closed = model.head.shapley(head_input.varied(bloch=head_input.bloch.new_tensor(draws.bloch)))
     if closed is None:
         few = draws.bloch[:_COSTLY_DRAWS]
-        shares = np.array([replace(reading, bloch=bloch).shares.values for bloch in few])
+        sampled = np.array(
+            [replace(reading, bloch=bloch).chunk_attributions.values for bloch in few]
+        )
     else:
-        shares = model.calibration.shares(closed).cpu().numpy()
-    centre, spread = reading.shares.values[:, target], Z95 * shares[..., target].std(0, ddof=1)
+        sampled = model.calibration.shares(closed).cpu().numpy()
+    centre, spread = (
+        reading.chunk_attributions.values[:, target],
+        Z95 * sampled[..., target].std(0, ddof=1),
+    )
     return Uncertainty(
         probabilities=draws.intervals(),
         attributions=np.stack([centre - spread, centre + spread], axis=1).tolist(),

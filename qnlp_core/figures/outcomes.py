@@ -29,10 +29,12 @@ def outcome_html(reading: TextReading, outcome: Outcome, title: str) -> str:
     if outcome.after is None or outcome.verdict is None:
         return '<p class="qnlp-review">That leaves no words that the model can judge.</p>'
     model, (label, probabilities, doubts, *_) = reading.model, outcome.verdict
-    shares = dict(zip(model.classes, probabilities.tolist(), strict=True))
+    probabilities_by_class = dict(zip(model.classes, probabilities.tolist(), strict=True))
     text = outcome.after.sentence.text
     edited = f'<p class="qnlp-edited">{escape(text)}</p>' if text != reading.sentence.text else ""
-    return verdict_html(label, shares, doubts, model.calibration, title=title) + edited
+    return (
+        verdict_html(label, probabilities_by_class, doubts, model.calibration, title=title) + edited
+    )
 
 
 def _phrase_arrows(outcome: Outcome) -> list[Arrow]:

@@ -64,7 +64,7 @@ def comprehensiveness_and_sufficiency(readings: Sequence[Reading]) -> pd.DataFra
     rng = np.random.default_rng(0)
     readings = [reading for reading in readings if len(reading.bloch) > 1]
     rankers: dict[str, Callable[[Reading], Floats]] = {
-        "Shapley": lambda r: r.shares.values[:, r.label],
+        "Shapley": lambda r: r.chunk_attributions.values[:, r.label],
         "the paper's a_t": lambda r: attention_attribution(r, r.label).sum(1),
         "random": lambda r: rng.random(len(r.bloch)),
     }

@@ -59,7 +59,11 @@ def coverage(readings: Sequence[Reading], shots: int, seeds: int) -> dict[str, f
             )
             for name, ends, exact in (
                 ("probabilities", spread.probabilities.values(), reading.probabilities),
-                ("attributions", spread.attributions, reading.shares.values[:, reading.label]),
+                (
+                    "attributions",
+                    spread.attributions,
+                    reading.chunk_attributions.values[:, reading.label],
+                ),
             ):
                 hits[name] += [
                     low - _ROUNDING <= value <= high + _ROUNDING

@@ -87,7 +87,7 @@ def settling(reading: Reading) -> pd.DataFrame:
 def measured_chunks(record: Explanation, exact: Reading) -> pd.DataFrame:
     """Two rows for each chunk: as measured, with 95% errors, and as simulated exactly."""
     assert record.uncertainty and record.measurement and record.bloch_errors
-    attributions, rows = exact.shares.values[:, exact.target(record.score.target)], []
+    attributions, rows = exact.chunk_attributions.values[:, exact.target(record.score.target)], []
     for at, chunk in enumerate(record.chunks):
         (low, high), shots = record.uncertainty.attributions[at], record.measurement.shots[at]
         components = [

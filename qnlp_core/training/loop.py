@@ -47,9 +47,9 @@ def _polarity_loss(
     hint = 2 * heights.sum(1, keepdim=True) * polarity - polarity.abs()
     loss = _HINT * nn.functional.cross_entropy(hint, targets)
     with torch.no_grad():
-        shares = network.head.shapley(head_input)
-    if shares is not None:
-        wanted = (shares @ polarity / _FULL_POLARITY).tanh()
+        attributions = network.head.shapley(head_input)
+    if attributions is not None:
+        wanted = (attributions @ polarity / _FULL_POLARITY).tanh()
         loss = loss + ((heights - wanted).square() * head_input.present).sum(1).mean()
     return loss
 

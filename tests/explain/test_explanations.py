@@ -54,7 +54,7 @@ def test_the_closed_form_equals_shapley_values_over_all_subsets(lens):
         lambda s: lens.model.scores(reading.head_input.varied(present=torch.tensor(s))).numpy(),
         len(reading.bloch),
     )
-    assert reading.shares.values == pytest.approx(slow.values, abs=1e-9)
+    assert reading.chunk_attributions.values == pytest.approx(slow.values, abs=1e-9)
 
 
 def test_a_long_sentence_is_sampled_and_shows_its_error(lenses):
@@ -108,7 +108,7 @@ def toy(lens):
 
 
 def test_the_toy_models_attributions_and_axes(toy):
-    assert toy.shares.values[:, 2] == pytest.approx([0.9, -0.3])
+    assert toy.chunk_attributions.values[:, 2] == pytest.approx([0.9, -0.3])
     assert attention_attribution(toy, 2) == pytest.approx(np.array([[0, 0, 0.45], [0, 0, -0.15]]))
     axes, lead = (
         ablate_axes(toy.model, toy.head_input),

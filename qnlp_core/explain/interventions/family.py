@@ -43,7 +43,7 @@ class Family(ABC):
 
     def attribution(self, reading: TextReading, chunks: Chunks) -> Floats:
         """For each class, the score that a strength of -1 is predicted to take away."""
-        return reading.shares.values[list(chunks)].sum(0)
+        return reading.chunk_attributions.values[list(chunks)].sum(0)
 
     @abstractmethod
     def apply(self, reading: TextReading, chunks: Chunks, strength: float) -> HeadInput | str:
