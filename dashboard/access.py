@@ -9,7 +9,7 @@ import streamlit as st
 
 from qnlp_core.audit.decisions import Reviewer
 from qnlp_core.errors import OptionError
-from qnlp_dashboard.settings import Settings, is_loopback
+from qnlp_dashboard.settings import ServerSettings, is_loopback
 from qnlp_dashboard.text import literal
 
 Value = TypeVar("Value")
@@ -33,11 +33,11 @@ def _has_sign_in() -> bool:
 
 
 def is_private() -> bool:
-    """One person at their own machine."""
+    """Whether the dashboard serves one person, at their own machine."""
     return (
         is_loopback(st.get_option("server.address"))
         and not _has_sign_in()
-        and not Settings.current().demo
+        and not ServerSettings.current().demo
     )
 
 
@@ -110,7 +110,7 @@ def while_signed_in(content: Callable[[], Value]) -> Callable[[], Value]:
 def admit() -> None:
     """Stop the run for anyone who may not see it. This holds however the server was started."""
     if not _has_sign_in():
-        if not is_private() and not Settings.current().demo:
+        if not is_private() and not ServerSettings.current().demo:
             st.error("Off loopback the dashboard needs sign-in. Start it with `qnlp dashboard`.")
             st.stop()
         return

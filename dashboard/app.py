@@ -5,7 +5,7 @@ import streamlit as st
 from qnlp_core.errors import LensError
 from qnlp_dashboard import access, picker, restart, state
 from qnlp_dashboard.errors import show_error
-from qnlp_dashboard.settings import Settings
+from qnlp_dashboard.settings import ServerSettings
 from qnlp_dashboard.stage import FRONTEND, set_up_page
 
 GROUPS = {
@@ -18,7 +18,7 @@ GROUPS = {
 st.set_page_config(page_icon=FRONTEND / "mark.svg", layout="wide", initial_sidebar_state=250)
 st.logo(str(FRONTEND / "logo.svg"), size="large")
 state.begin_run()
-demo = Settings.current().demo
+demo = ServerSettings.current().demo
 page = st.navigation(
     {
         group: [

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from qnlp_core.batch.screening import Filter, Order, Screening
+from qnlp_core.batch.screening import Filter, Screening, SortOrder
 from qnlp_dashboard import state, widgets
 from qnlp_dashboard.text import literal
 
@@ -19,15 +19,15 @@ def show_rows(screening: Screening, classes: list[str]) -> None:
     disagreeing = screening.labels is not None and fourth.checkbox(
         "Differs from the file's label", **state.bound("disagreeing", False)
     )
-    order: Order | None = state.get("order")
+    order: SortOrder | None = state.get("order")
     order = order if order and order.column in screening.reviewed else None
 
     def sort_by(name: str) -> None:
         """Each click on a heading goes one step on: ascending, descending, the file's own order."""
         if order is None or order.column != name:
-            state.put("order", Order(name))
+            state.put("order", SortOrder(name))
         else:
-            state.put("order", None if order.descending else Order(name, descending=True))
+            state.put("order", None if order.descending else SortOrder(name, descending=True))
 
     wanted = Filter(
         search, None if column == columns[0] else column, verdicts, flagged, disagreeing

@@ -16,7 +16,7 @@ from qnlp_core.kernels.lab import LabRun, made_up_data, run_name, train_run
 from qnlp_core.kernels.limits import MAX_ROWS, most_training_rows
 from qnlp_core.kernels.rows import KernelData, with_classes
 from qnlp_dashboard import inputs, state, widgets
-from qnlp_dashboard.settings import Settings
+from qnlp_dashboard.settings import ServerSettings
 
 MADE_UP, UPLOAD = "Made-up financial news", "Upload a file"
 REDUCTIONS = {"supervised": "Supervised scores", "pca": "PCA of counts"}
@@ -48,7 +48,7 @@ def _labelled(table: Table, key: object) -> tuple[pd.DataFrame, object] | None:
 
 def _data() -> tuple[str, pd.DataFrame, object] | None:
     """The data set's name, its rows, and a key that changes with them."""
-    files = {Path(path).name: path for path in Settings.current().data}
+    files = {Path(path).name: path for path in ServerSettings.current().data}
     options = [MADE_UP, *files, UPLOAD]
     name = st.selectbox("Data set", options, **state.bound("lab data", MADE_UP, options))
     if name == MADE_UP:

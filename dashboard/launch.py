@@ -11,7 +11,7 @@ from urllib.parse import urlparse
 
 from qnlp_core.errors import FileError, OptionError
 from qnlp_core.files.source import MAX_UPLOAD_BYTES
-from qnlp_dashboard.settings import Settings, is_loopback
+from qnlp_dashboard.settings import ServerSettings, is_loopback
 
 APP = Path(__file__).with_name("app.py")
 OPTIONS = {
@@ -74,7 +74,9 @@ def _warm_up(model: str) -> None:
         gc.enable()
 
 
-def launch(host: str, port: int, settings: Settings, secrets: Path | None, browser: bool) -> None:
+def launch(
+    host: str, port: int, settings: ServerSettings, secrets: Path | None, browser: bool
+) -> None:
     # Any other name in a request is refused, since a web page can point its own at this machine.
     names = ["localhost", "127.0.0.1", "::1"]
     if secrets:

@@ -10,7 +10,7 @@ from qnlp_core.models.bundle import open_bundle, portable_name, shipped
 from qnlp_dashboard import state
 from qnlp_dashboard.access import is_private
 from qnlp_dashboard.resources import lens_for
-from qnlp_dashboard.settings import Settings
+from qnlp_dashboard.settings import ServerSettings
 from qnlp_dashboard.text import literal
 
 if TYPE_CHECKING:
@@ -19,8 +19,10 @@ if TYPE_CHECKING:
 
 
 def choices() -> list[str]:
-    """A URL can name only one of these, and never a folder of its own."""
-    return list(dict.fromkeys([*Settings.current().bundles, *shipped(), *state.get("bundles", [])]))
+    """The models on offer. A URL can name only one of these, and never a folder."""
+    return list(
+        dict.fromkeys([*ServerSettings.current().bundles, *shipped(), *state.get("bundles", [])])
+    )
 
 
 def short_name(name: str) -> str:

@@ -22,6 +22,6 @@ def _load(name: str, sha256: str) -> "Lens":
 
 
 def lens_for(name: str) -> "Lens":
-    """Keyed by hash too, so that a bundle that is retrained is loaded again."""
+    """A model, cached by its hash too, so that a retrained bundle is loaded again."""
     with _LOADING:
         return _load(name, open_bundle(name).manifest.sha256)

@@ -13,7 +13,7 @@ from qnlp_core.errors import LensError
 from qnlp_core.explain.record import Explanation
 from qnlp_core.models.bundle import Bundle
 from qnlp_dashboard import access, restart, state
-from qnlp_dashboard.settings import Settings
+from qnlp_dashboard.settings import ServerSettings
 from qnlp_dashboard.text import literal
 
 _APPROVE, _DISPUTE = "approve", "dispute"
@@ -30,8 +30,8 @@ def what_is_stored() -> str:
 
 
 def decisions(model: str) -> dict[Item, Decision]:
-    """They come from the log, so a review can be taken up again another day."""
-    if Settings.current().demo:
+    """The decisions made so far. They are read from the log, so a review can be resumed."""
+    if ServerSettings.current().demo:
         return {}
     log = AuditLog()
     return state.remembered("decisions", (model, log.head()), lambda: log.decisions(model))
@@ -39,7 +39,7 @@ def decisions(model: str) -> dict[Item, Decision]:
 
 def standing(record: Explanation, place: Place | None = None) -> Standing | None:
     """The decision that stands on this verdict, whoever made it."""
-    if Settings.current().demo:
+    if ServerSettings.current().demo:
         return None
     return AuditLog().standing(record.model.sha256, Item.of_record(record, place))
 
@@ -130,7 +130,7 @@ def decision_form(
         sample: The random sample that drew the row, if one did.
         second_review: Whether the second reviewer's form starts open.
     """
-    if Settings.current().demo:
+    if ServerSettings.current().demo:
         st.caption("Decisions cannot be saved in the demo.")
         return
     found = standing(record, place)

@@ -13,7 +13,7 @@ from qnlp_core.explain.explainer import build_explanation
 from qnlp_core.figures.sentence import sentence_html
 from qnlp_core.lens import Lens
 from qnlp_dashboard import review, state, widgets
-from qnlp_dashboard.settings import Settings
+from qnlp_dashboard.settings import ServerSettings
 
 _LISTED = 500  # rows in the drop-down list, round the one on show
 _FIRST, _SECOND = "Awaiting a decision", "Awaiting a second reviewer"
@@ -32,7 +32,8 @@ def queue_of(model: str, items: Sequence[Item], results: pd.DataFrame, key: obje
     def opened() -> ReviewQueue:
         queue = ReviewQueue(items, results)
         state.put(
-            "sample", None if Settings.current().demo else queue.latest_of(AuditLog().samples())
+            "sample",
+            None if ServerSettings.current().demo else queue.latest_of(AuditLog().samples()),
         )
         state.put("queue row", None)
         return queue

@@ -12,7 +12,7 @@ from qnlp_core.studies.shots import job_model
 from qnlp_dashboard import shot_result, state, submit
 from qnlp_dashboard.errors import show_error
 from qnlp_dashboard.resources import lens_for
-from qnlp_dashboard.settings import Settings
+from qnlp_dashboard.settings import ServerSettings
 from qnlp_dashboard.text import literal
 
 _LISTED = 8  # of the jobs that need nothing more, the newest
@@ -21,7 +21,7 @@ _WAIT_SECONDS = 3
 
 def visitors_jobs() -> list[Job]:
     """Newest first. With sign-in, each visitor sees only their own."""
-    if Settings.current().demo:
+    if ServerSettings.current().demo:
         return []
     owner = submit.owner()
     return [job for job in saved_jobs()[::-1] if owner in (None, job.note.get("owner"))]
@@ -124,7 +124,7 @@ def _paid_result(reading: Reading, shown: Sampling) -> None:
 
 def section(reading: Reading, shown: Sampling) -> None:
     """The form, the saved jobs, and the result that was last collected."""
-    if Settings.current().demo:
+    if ServerSettings.current().demo:
         return
     st.subheader("On Nexus", anchor="nexus")
     paying, listing = st.container(), st.container()

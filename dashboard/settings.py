@@ -16,13 +16,13 @@ def is_loopback(host: str | None) -> bool:
 
 
 @dataclass(frozen=True)
-class Settings:
+class ServerSettings:
     demo: bool = False
     bundles: list[str] = field(default_factory=list)  # folders offered beside the shipped models
     data: list[str] = field(default_factory=list)  # labelled files offered in the Kernel lab
 
     @classmethod
-    def current(cls) -> "Settings":
+    def current(cls) -> "ServerSettings":
         return cls(**json.loads(os.environ.get(_VARIABLE, "{}")))
 
     def publish(self) -> None:

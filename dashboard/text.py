@@ -4,7 +4,7 @@ import re
 
 
 def literal(text: object) -> str:
-    """For any Streamlit element that reads Markdown.
+    """Escape a text, so that a Streamlit element that reads Markdown shows it as typed.
 
     A backslash disarms Markdown itself. Links, emoji codes and arrows are found later, in the
     unescaped text, so an invisible word joiner breaks those.

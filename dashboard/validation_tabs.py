@@ -13,7 +13,7 @@ from qnlp_core.validation.robustness import Wording
 from qnlp_core.validation.slices import ENOUGH_ROWS
 from qnlp_core.validation.validation import Validation
 from qnlp_dashboard import state, widgets
-from qnlp_dashboard.settings import Settings
+from qnlp_dashboard.settings import ServerSettings
 from qnlp_dashboard.text import literal
 
 _MOST_SHOWN = 5000
@@ -135,7 +135,11 @@ def review_bar(validation: Validation) -> None:
             "at the chosen bar over the aim. That holds for texts drawn like these, if these were "
             "drawn independently, labelled rightly and not trained on."
         )
-    if choice.point and not Settings.current().demo and st.button("Save a model with this bar"):
+    if (
+        choice.point
+        and not ServerSettings.current().demo
+        and st.button("Save a model with this bar")
+    ):
         source, rows = validation.model.bundle.folder.name, validation.data.rows_sha256()
         name = f"{source}-bar-{choice.point.bar:g}-{rows[:6]}"
         saved = validation.save_model(own_folder("models") / name)

@@ -18,7 +18,7 @@ from qnlp_core.models.classifier import Classifier
 from qnlp_core.progress import Progress
 from qnlp_dashboard import state
 from qnlp_dashboard.access import while_signed_in
-from qnlp_dashboard.settings import Settings
+from qnlp_dashboard.settings import ServerSettings
 from qnlp_dashboard.stage import figure_html, stage
 from qnlp_dashboard.text import literal, two_decimals
 
@@ -66,7 +66,7 @@ def download_evidence(label: str, content: Callable[[], str], name: str, bundle:
     """Handing out a record or report keeps its model, so that it can always be verified."""
 
     def hand_out() -> str:
-        if not Settings.current().demo:
+        if not ServerSettings.current().demo:
             keep_if_possible(bundle)
         return content()
 
@@ -104,7 +104,7 @@ def _table_downloads(frame: pd.DataFrame, name: str) -> None:
 
 
 def _first_click(key: str, show: Callable[[str], Sequence[Any]]) -> Any:
-    """A new key forgets a click once it is acted on, which Streamlit would otherwise keep."""
+    """Report a click only once. Streamlit keeps a selection until its widget's key changes."""
     clicks = show(f"{key} {state.get('clicks', 0)}")
     if not clicks:
         return None

@@ -39,7 +39,7 @@ class ModelWarning(UserWarning):
 
 
 def first_problem(error: "ValidationError") -> str:
-    """One line from the many that pydantic reports."""
+    """The first of the problems that pydantic reports, as one line."""
     problem = error.errors()[0]
     place = ".".join(map(str, problem["loc"]))
     return f"{place}: {problem['msg']}" if place else problem["msg"]

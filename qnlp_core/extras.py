@@ -18,7 +18,7 @@ class MissingExtra(LensError):
 
 
 def require(module: str, extra: str) -> ModuleType:
-    """Import one, or give a command that installs it here, from a wheel as from a checkout."""
+    """Import an optional library. If it is missing, the error says how to install its extra."""
     try:
         return importlib.import_module(module)
     except ModuleNotFoundError as error:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from qnlp_core.audit import report, summary
-from qnlp_core.audit.comparison import Outcome
+from qnlp_core.audit.comparison import CheckResult
 from qnlp_core.audit.entry_checks import check_entries
 from qnlp_core.audit.pages import Page
 from qnlp_core.audit.records import Stored
@@ -16,7 +16,7 @@ from qnlp_core.validation import report as validation
 
 # A new kind of report is a template, a call of `pages.render` and a line here. Its check computes
 # its own blocks of evidence again, and ends with `page.edits`. Records and entries are done here.
-REPORTS: dict[str, Callable[[Page, Stored, Sources], Outcome]] = {
+REPORTS: dict[str, Callable[[Page, Stored, Sources], CheckResult]] = {
     report.KIND: report.check_report,
     summary.KIND: summary.check_summary,
     validation.KIND: recheck.check_validation,
@@ -24,11 +24,11 @@ REPORTS: dict[str, Callable[[Page, Stored, Sources], Outcome]] = {
 }
 
 
-def _check_record(record: Explanation, sources: Sources) -> Outcome:
+def _check_record(record: Explanation, sources: Sources) -> CheckResult:
     try:
         outcome = verify_record(record, sources.model(record.model.sha256))
     except LensError as error:
-        return Outcome([str(error)])
+        return CheckResult([str(error)])
     try:
         sources.cards(record.model.sha256, record.model.name)
     except BundleError as error:  # only the hash identifies a model
@@ -36,14 +36,14 @@ def _check_record(record: Explanation, sources: Sources) -> Outcome:
     return outcome
 
 
-def verify(stored: Stored, sources: Sources | None = None) -> Outcome:
+def verify(stored: Stored, sources: Sources | None = None) -> CheckResult:
     """Compute everything in a file again.
 
     Args:
         stored: The file's evidence, from `records.read_stored`.
         sources: Any model, log or head hash to check against, beside those on this machine.
     """
-    sources, records = sources or Sources(), Outcome()
+    sources, records = sources or Sources(), CheckResult()
     outcome = check_entries(stored, sources)
     for number, record in enumerate(stored.records, 1):
         records.add(_check_record(record, sources), f"Record {number}: ")

@@ -12,7 +12,7 @@ from qnlp_core.studies.tables import Tables, as_csv, as_markdown
 from qnlp_core.validation.data import Cells
 from qnlp_core.validation.validation import Validation
 from qnlp_dashboard import access, inputs, picker, state, validation_form, validation_tabs, widgets
-from qnlp_dashboard.settings import Settings
+from qnlp_dashboard.settings import ServerSettings
 from qnlp_dashboard.text import literal
 
 MAX_STUDIED, MAX_MAPPED = 1000, 5000
@@ -71,7 +71,7 @@ def paper_tables(evaluation: Evaluation) -> None:
 
 
 def report() -> str:
-    return validation.report_html(use_data_folder=not Settings.current().demo)
+    return validation.report_html(use_data_folder=not ServerSettings.current().demo)
 
 
 def download(

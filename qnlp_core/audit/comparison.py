@@ -9,14 +9,14 @@ _WORDING = re.compile(r"reason|review_reasons?(\[\d+\])?|turns\[\d+\]\.text")  #
 
 
 @dataclass(frozen=True)
-class Outcome:
+class CheckResult:
     """What a verification found."""
 
     differences: list[str] = field(default_factory=list)  # any of these fails it
     notes: list[str] = field(default_factory=list)  # what it could not confirm
     checked: list[str] = field(default_factory=list)  # what it went through, such as "2 record(s)"
 
-    def add(self, other: "Outcome", prefix: str = "") -> None:
+    def add(self, other: "CheckResult", prefix: str = "") -> None:
         self.differences.extend(prefix + line for line in other.differences)
         self.notes.extend(prefix + line for line in other.notes)
         self.checked.extend(other.checked)
@@ -49,13 +49,13 @@ def _unequal(stored: object, computed: object, place: str) -> Iterator[tuple[str
         yield place, stored, computed
 
 
-def compare(stored: object, computed: object, classes: Sequence[str]) -> Outcome:
+def compare(stored: object, computed: object, classes: Sequence[str]) -> CheckResult:
     """Two JSON values, field by field.
 
     Wording is rendered from the numbers, and may change between releases. Other wording that states
     the same facts is therefore noted, beside today's, and is no failure.
     """
-    outcome = Outcome()
+    outcome = CheckResult()
     for place, theirs, ours in _unequal(stored, computed, ""):
         if (
             _WORDING.fullmatch(place)

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterator, Sequence
 
-from qnlp_core.audit.comparison import Outcome
+from qnlp_core.audit.comparison import CheckResult
 from qnlp_core.audit.entries import Entry, check_chain, entry_from_json
 from qnlp_core.audit.export import MARK
 from qnlp_core.audit.log import AuditLog
@@ -39,14 +39,14 @@ def _edited(entries: Sequence[Entry]) -> list[str]:
     return [f"Entry {entry.id}: edited." for entry in entries if entry.digest() != entry.hash]
 
 
-def _check_export(stored: Stored, entries: Sequence[Entry], head: str | None) -> Outcome:
+def _check_export(stored: Stored, entries: Sequence[Entry], head: str | None) -> CheckResult:
     """A line's mark shows a cut tail, or a line gone from a selection. 0.1.0 wrote no marks."""
     marks = [entry.get(MARK) for entry in stored.entries]
     whole = not (isinstance(marks[0], dict) and marks[0].get("whole") is False)
     wanted = [
         {"line": at, "last": at == len(marks), "whole": whole} for at in range(1, len(marks) + 1)
     ]
-    outcome = Outcome(check_chain(entries, head).problems if whole else _edited(entries))
+    outcome = CheckResult(check_chain(entries, head).problems if whole else _edited(entries))
     if not any(marks):
         outcome.notes.append(
             "An export of 0.1.0 does not say where it ends, or whether it is one reviewer's part. "
@@ -61,7 +61,7 @@ def _check_export(stored: Stored, entries: Sequence[Entry], head: str | None) ->
     return outcome
 
 
-def _check_against_log(entries: Sequence[Entry], sources: Sources) -> Outcome:
+def _check_against_log(entries: Sequence[Entry], sources: Sources) -> CheckResult:
     """The hashes have no key, so only the log itself shows that they were not all redone."""
     log = AuditLog(sources.log)
     if sources.log and not log.path.is_file():
@@ -72,7 +72,7 @@ def _check_against_log(entries: Sequence[Entry], sources: Sources) -> Outcome:
     )
     absent = [(entry, own) for entry, own in pairs if not own or own.hash != entry.hash]
     wrong = [entry for entry, own in absent if sources.log or (own and same_log)]
-    outcome = Outcome(
+    outcome = CheckResult(
         [f"Entry {entry.id}: the log {log.path} does not have it so." for entry in wrong]
     )
     noted = (sources.head or "").strip().lower()
@@ -85,18 +85,20 @@ def _check_against_log(entries: Sequence[Entry], sources: Sources) -> Outcome:
     return outcome
 
 
-def check_entries(stored: Stored, sources: Sources) -> Outcome:
+def check_entries(stored: Stored, sources: Sources) -> CheckResult:
     """Each entry against its hash, its record and the log; and an export's order and ends."""
     if sources.head and (stored.page or not stored.entries):
         raise RecordError("--head is for an export of the log, and this file is none.")
     if not (entries := stored_entries(stored)):
-        return Outcome()
-    outcome = Outcome(
+        return CheckResult()
+    outcome = CheckResult(
         [line for entry in entries for line in _contradictions(entry)],
         checked=[f"{len(entries):,} decision(s)"],
     )
     outcome.add(
-        Outcome(_edited(entries)) if stored.page else _check_export(stored, entries, sources.head)
+        CheckResult(_edited(entries))
+        if stored.page
+        else _check_export(stored, entries, sources.head)
     )
     outcome.add(_check_against_log(entries, sources))
     return outcome

@@ -7,7 +7,7 @@ from typing import Any
 
 from plotly.offline import get_plotlyjs
 
-from qnlp_core.audit.comparison import Outcome
+from qnlp_core.audit.comparison import CheckResult
 from qnlp_core.audit.pages import Page
 
 _PINNED_PLOTLY = "4b29097454a18212a93c807946f475714bbc18c54cada8ae062589156330013f"  # in 0.1.0
@@ -31,7 +31,7 @@ def _is_data(arguments: str) -> bool:
     return True
 
 
-def charts_of(page: Page) -> tuple[dict[str, Any], Outcome]:
+def charts_of(page: Page) -> tuple[dict[str, Any], CheckResult]:
     """What the template needs from the page itself, and notes on what that leaves unchecked."""
     library = found[1] if (found := _LIBRARY.search(page.text)) else ""
     charts = [chart[1] for chart in _CHART.finditer(page.text) if _is_data(chart["data"])]
@@ -43,4 +43,4 @@ def charts_of(page: Page) -> tuple[dict[str, Any], Outcome]:
             "Its script is no Plotly that is known here, and could change what the page shows. "
             "Read it with scripts turned off."
         )
-    return {"plotly": library, "charts": charts}, Outcome(notes=notes)
+    return {"plotly": library, "charts": charts}, CheckResult(notes=notes)

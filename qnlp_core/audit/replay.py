@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 from scipy.special import betainc
 
-from qnlp_core.audit.comparison import Outcome, compare
+from qnlp_core.audit.comparison import CheckResult, compare
 from qnlp_core.audit.format1 import as_written
 from qnlp_core.backends.options import EXACT, is_noiseless
 from qnlp_core.errors import TextError
@@ -55,16 +55,16 @@ def _could_be_drawn(shots: ShotRecord, exact: Reading) -> bool:
     return not any(shots.readout_error) and bool((at_least[counts > 0] > _IMPOSSIBLE).all())
 
 
-def _check_counts(record: Explanation, exact: TextReading) -> Outcome:
+def _check_counts(record: Explanation, exact: TextReading) -> CheckResult:
     if record.measurement is None:
-        return Outcome()
+        return CheckResult()
     if is_noiseless(record.backend) and not _could_be_drawn(record.measurement, exact.chunked):
-        return Outcome(
+        return CheckResult(
             [f"measurement: these circuits cannot give such counts on {record.backend}."]
         )
     label = exact.model.classes[exact.label]
     contrast = "also" if label == record.label else f"not {record.label} but"
-    return Outcome(
+    return CheckResult(
         notes=[
             f"Its counts and cost are taken as stored: nothing shows that they came from "
             f"{record.backend}. With exact circuits the verdict is {contrast} {label}."
@@ -76,7 +76,7 @@ def _keys(sentence: Sentence) -> list[tuple[object, ...]]:
     return [(word.start, word.end, word.key, word.unknown) for word in sentence.words]
 
 
-def _check_other_reading(record: Explanation, today: TextReading) -> Outcome:
+def _check_other_reading(record: Explanation, today: TextReading) -> CheckResult:
     """For a record whose chunks are not those that the model reads in its text today.
 
     Only an older reader's words, or a parser that no longer runs, can explain that. A forger could
@@ -96,24 +96,26 @@ def _check_other_reading(record: Explanation, today: TextReading) -> Outcome:
         cause = "The model's own parser cannot be run here, and this release's reads"
     else:
         found = f"The stored ones are not what the model reads in this text: {cuts} ({verdict})."
-        return Outcome([f"chunks: {found}"])
+        return CheckResult([f"chunks: {found}"])
     line = f"{cause} its text differently: {cuts}. Today's verdict is {verdict}"
     if label == record.label:
-        return Outcome(notes=[f"{line}. Its numbers were checked against its stored chunks only."])
-    return Outcome([f"{line}, so its verdict of {record.label} cannot be confirmed."])
+        return CheckResult(
+            notes=[f"{line}. Its numbers were checked against its stored chunks only."]
+        )
+    return CheckResult([f"{line}, so its verdict of {record.label} cannot be confirmed."])
 
 
-def verify_record(record: Explanation, model: Classifier) -> Outcome:
+def verify_record(record: Explanation, model: Classifier) -> CheckResult:
     """Whether the model with the record's hash gives this record, of any format, for its text."""
     if record.reader > READER_VERSION:
-        return Outcome([f"reader: {record.reader} is a newer release's. Upgrade QNLP Lens."])
+        return CheckResult([f"reader: {record.reader} is a newer release's. Upgrade QNLP Lens."])
     misread = _text_mismatches(record.sentence()) if record.chunks else ()
     if faults := [*misread, *_shots_mismatches(record)]:
-        return Outcome(faults)
+        return CheckResult(faults)
     (sentence,) = model.read_all([record.text], [record.about])
     if isinstance(sentence, TextError):
-        return Outcome([f"text: the model gives it no verdict. {sentence}"])
-    reading, outcome = exact_reading(model, sentence), Outcome()
+        return CheckResult([f"text: the model gives it no verdict. {sentence}"])
+    reading, outcome = exact_reading(model, sentence), CheckResult()
     if record.chunks and record.sentence() != sentence:
         outcome = _check_other_reading(record, reading)
         if outcome.differences:

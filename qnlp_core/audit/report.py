@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from qnlp_core.audit.comparison import Outcome
+from qnlp_core.audit.comparison import CheckResult
 from qnlp_core.audit.decisions import Standing
 from qnlp_core.audit.entries import Entry
 from qnlp_core.audit.entry_checks import decisions_on, stored_entries
@@ -41,12 +41,12 @@ def report_html(
     return render(KIND, evidence, card=card, **_view(records, entries))
 
 
-def check_report(page: Page, stored: Stored, sources: Sources) -> Outcome:
+def check_report(page: Page, stored: Stored, sources: Sources) -> CheckResult:
     """Whether the page shows its records, and nothing else."""
     records = [parse_record(json.loads(block)) for block in page.evidence.get("record", [])]
     if len({record.model for record in records}) != 1:
         raise RecordError("The report does not hold records by one model.")
-    model, view, outcome = records[0].model, _view(records, stored_entries(stored)), Outcome()
+    model, view, outcome = records[0].model, _view(records, stored_entries(stored)), CheckResult()
     if page.layout == 1:
         charts, outcome = charts_of(page)
         view |= charts

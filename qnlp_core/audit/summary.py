@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 from pydantic import ValidationError
 
-from qnlp_core.audit.comparison import Outcome, compare
+from qnlp_core.audit.comparison import CheckResult, compare
 from qnlp_core.audit.entries import DECISION, Entry
 from qnlp_core.audit.entry_checks import decisions_on, stored_entries
 from qnlp_core.audit.log import AuditLog
@@ -90,7 +90,9 @@ def summary_html(
     return render(KIND, evidence, card=model.card, **_view(screened, used))
 
 
-def _check_row(row: ScreenedRow, verdict: Verdict | TextError, classes: Sequence[str]) -> Outcome:
+def _check_row(
+    row: ScreenedRow, verdict: Verdict | TextError, classes: Sequence[str]
+) -> CheckResult:
     """A row's error may be the file's, such as a stray quotation mark, and is taken as stated."""
     ours = {"predicted": "", "needs_review": True, "review_reason": "", "has_error": True}
     if isinstance(verdict, Verdict) and not row.error:
@@ -114,7 +116,7 @@ def _drift(card: Card, screened: Screened, verdicts: Sequence[Verdict | TextErro
     return [] if table is None else list(map(tuple, table.values.tolist()))
 
 
-def check_summary(page: Page, stored: Stored, sources: Sources) -> Outcome:
+def check_summary(page: Page, stored: Stored, sources: Sources) -> CheckResult:
     """Whether the model gives the rows' verdicts and flags, and the page shows just those."""
     try:
         screened = Screened.model_validate_json("".join(page.evidence.get(KIND, [])))
@@ -123,7 +125,7 @@ def check_summary(page: Page, stored: Stored, sources: Sources) -> Outcome:
     model, rows = sources.model(screened.model.sha256), screened.rows
     cards = sources.cards(model.sha256, screened.model.name)
     verdicts = model.judge([row.text for row in rows], [row.about for row in rows])
-    outcome = Outcome(checked=[f"{len(rows):,} row(s)"])
+    outcome = CheckResult(checked=[f"{len(rows):,} row(s)"])
     for number, (row, verdict) in enumerate(zip(rows, verdicts, strict=True), 1):
         outcome.add(_check_row(row, verdict, model.classes), f"Row {number}: ")
     if screened.classes != model.classes:

@@ -15,7 +15,7 @@ from qnlp_core.progress import Progress
 
 
 class PecosEmulator(Backend):
-    """Its time doubles with each qubit, so it runs every request alone and on few qubits."""
+    """The local H-series emulator. Its time doubles with each qubit, so requests run alone."""
 
     def __init__(self, name: str, noise: float) -> None:
         self._device, self._noise = offline(name), noise

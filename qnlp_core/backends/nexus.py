@@ -28,7 +28,7 @@ class NexusBackend(Backend):
         self._spending.notify(message)
 
     def _key(self, requests: Sequence[Request], rng: np.random.Generator) -> str:
-        """The same for the same run again, and new for another seed or a later adaptive round.
+        """A job's key. A repeated run has the same one; another seed or adaptive round does not.
 
         Saved jobs are found by it, so it must not change between releases.
         """

@@ -83,7 +83,7 @@ class NexusClient:
         self._last.reply = reply
 
     def _scrubbed(self, message: object) -> str:
-        """A service may echo a request, cookies and all."""
+        """A message without secrets, since a service may echo a request with its cookies."""
         text = " ".join(str(message).split())
         jar = self._qnx.client.get_nexus_client().auth.cookies.jar
         for secret in filter(None, [self._token, *(cookie.value for cookie in jar)]):

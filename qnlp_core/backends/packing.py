@@ -127,7 +127,7 @@ def compiled_circuit(circuit: Circuit) -> pytket.Circuit:
 
 
 def compile_requests(requests: Sequence[Request]) -> list[Native]:
-    """A circuit that is asked for in three bases is compiled once."""
+    """Compile the requests. A circuit that is measured in three bases is compiled once."""
     circuits = {id(request.circuit): request.circuit for request in requests}
     natives = {key: compile_native(circuit) for key, circuit in circuits.items()}
     return [natives[id(request.circuit)].in_basis(request.basis) for request in requests]

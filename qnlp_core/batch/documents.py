@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from qnlp_core.batch.jobs import Output, PredictionJob
-from qnlp_core.batch.rows import Columns, result_cells
+from qnlp_core.batch.rows import InputColumns, result_cells
 from qnlp_core.batch.tone import Tone, judge_companies, judge_document, sentence_columns
 from qnlp_core.documents.document import Document
 from qnlp_core.documents.reading import DOCUMENT_FORMATS, read_document, text_document
@@ -134,7 +134,11 @@ def files_job(path: Path, by: str, encoding: str | None) -> PredictionJob:
 
 
 def _score_long_rows(
-    by: str, columns: Columns, model: "Classifier", rows: list[tuple[int, Row]], progress: Progress
+    by: str,
+    columns: InputColumns,
+    model: "Classifier",
+    rows: list[tuple[int, Row]],
+    progress: Progress,
 ) -> Output:
     output: list[list[object]] = []
     for number, row in rows:
@@ -153,7 +157,7 @@ def _score_long_rows(
 
 def long_rows_job(table: Table, by: str, about_column: str | None = None) -> PredictionJob:
     """Each row's text is a document, and the column `document` has the row's number."""
-    columns = Columns.of(table, about_column)
+    columns = InputColumns.of(table, about_column)
     kept = [n for at, n in enumerate(table.columns) if by == "document" or at != columns.text]
 
     def names(classes: Sequence[str]) -> list[str]:

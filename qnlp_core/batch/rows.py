@@ -16,14 +16,14 @@ if TYPE_CHECKING:
 BLOCK = 1000
 
 
-class Columns(NamedTuple):
+class InputColumns(NamedTuple):
     """Which of a row's cells is its text, and which names the company that it is judged for."""
 
     text: int
     about: int | None = None
 
     @classmethod
-    def of(cls, table: Table, about_column: str | None = None) -> "Columns":
+    def of(cls, table: Table, about_column: str | None = None) -> "InputColumns":
         return cls(table.text_column(), table.named(about_column) if about_column else None)
 
     def name_in(self, row: Row) -> str | None:
@@ -31,13 +31,13 @@ class Columns(NamedTuple):
 
 
 def output_columns(columns: Sequence[str], classes: Sequence[str], *reserved: str) -> list[str]:
-    """An input column that bears a result's name is kept, with a number after it."""
+    """The output's header. An input column that has a result's name gets a number after it."""
     results = result_columns(classes)
     return [*unique_names(columns, taken=[*results, *reserved]), *results]
 
 
 def judge_rows(
-    model: "Classifier", rows: Sequence[Row], columns: Columns
+    model: "Classifier", rows: Sequence[Row], columns: InputColumns
 ) -> list[Verdict | TextError]:
     texts = [row.cells[columns.text] for row in rows]
     verdicts = model.judge(texts, list(map(columns.name_in, rows)))
@@ -45,7 +45,7 @@ def judge_rows(
 
 
 def result_cells(verdict: Verdict | TextError, classes: Sequence[str]) -> list[object]:
-    """Probabilities keep six decimals, past which processors differ."""
+    """One row's results. Probabilities keep six decimals, past which processors differ."""
     return [round(v, 6) if isinstance(v, float) else v for v in result_row(verdict, classes)]
 
 
@@ -57,14 +57,14 @@ def output_rows(
 
 
 def _score_rows(
-    columns: Columns, model: "Classifier", rows: list[Row], progress: Progress
+    columns: InputColumns, model: "Classifier", rows: list[Row], progress: Progress
 ) -> Output:
     return Output(output_rows(rows, judge_rows(model, rows, columns), model.classes))
 
 
 def row_job(table: Table, about_column: str | None = None) -> PredictionJob:
     """One verdict for each row."""
-    columns = Columns.of(table, about_column)
+    columns = InputColumns.of(table, about_column)
     return PredictionJob(
         inputs=[table.path],
         settings=f"rows {table.layout} {columns}",

@@ -10,7 +10,7 @@ import pandas as pd
 
 from qnlp_core.audit.decisions import Decision, Item, Place
 from qnlp_core.batch.jobs import blocks
-from qnlp_core.batch.rows import BLOCK, Columns, judge_rows, output_columns, output_rows
+from qnlp_core.batch.rows import BLOCK, InputColumns, judge_rows, output_columns, output_rows
 from qnlp_core.batch.tone import JudgedDocument
 from qnlp_core.errors import FileError, TextError
 from qnlp_core.files.labelled import class_name
@@ -33,7 +33,7 @@ class Filter:
     disagreeing: bool = False
 
 
-class Order(NamedTuple):
+class SortOrder(NamedTuple):
     column: str
     descending: bool = False
 
@@ -66,7 +66,7 @@ class Screening:
         found = [self.decisions.get(item, _UNDECIDED) for item in self.items]
         return self.table.join(pd.DataFrame(found, dtype=object))
 
-    def rows(self, wanted: Filter, order: Order | None = None) -> pd.DataFrame:
+    def rows(self, wanted: Filter, order: SortOrder | None = None) -> pd.DataFrame:
         frame = self.reviewed
         if wanted.classes:
             frame = frame[frame["predicted"].isin(wanted.classes)]
@@ -95,7 +95,7 @@ class Screening:
         return (counts / max(1, counts.sum())).to_dict()
 
     def for_display(self, rows: pd.DataFrame) -> pd.DataFrame:
-        """The text and the verdict first, however many columns the file has."""
+        """The table with the text and the verdict first, however many columns the file has."""
         first = [self.texts.name, "predicted", "needs_review", "decided"]
         return rows[[*first, *(name for name in rows.columns if name not in first)]]
 
@@ -118,7 +118,7 @@ def screen(table: Table, model: Classifier, progress: Progress = quiet) -> Scree
     rows: list[list[object]] = []
     verdicts: list[Verdict | TextError] = []
     for block in blocks(table, BLOCK):
-        verdicts += (judged := judge_rows(model, block, Columns(column)))
+        verdicts += (judged := judge_rows(model, block, InputColumns(column)))
         rows += output_rows(block, judged, model.classes)
         progress("Screening", len(rows), total)
     frame = pd.DataFrame(

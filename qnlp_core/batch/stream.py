@@ -102,7 +102,7 @@ class Prediction:
                 write_text(mark, json.dumps(saved | {"sha256": digest.hexdigest()}))
 
     def write(self, output: Path, progress: Progress = quiet) -> None:
-        """The file appears only once it is whole. Until then `.partial` files hold the work."""
+        """Write the results. The file appears once it is whole; `.partial` files hold the work."""
         if output.exists() and any(p.exists() and output.samefile(p) for p in self.job.inputs):
             raise FileError("The output would overwrite the input. Choose another file.")
         if output.suffix.lower() in _NOT_CSV or (output.exists() and not output.is_file()):

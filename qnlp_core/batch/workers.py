@@ -57,7 +57,7 @@ class Scorer:
 
 
 def _start_worker() -> None:
-    """Each worker has a core to itself, and ends when its parent does, even after kill -9."""
+    """Set up a worker to use one core, and to end with its parent, even after kill -9."""
     os.environ.update(
         dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
     )
@@ -94,7 +94,7 @@ def scored(
     scheduler: str | None,
     progress: Progress = quiet,
 ) -> Iterator[Piece]:
-    """Only two blocks a worker are in flight, so memory does not grow with the file.
+    """Each block's results, in order. At most two blocks a worker are held in memory.
 
     `progress` follows the work inside a block, when that is done in this process.
     """

@@ -73,7 +73,7 @@ def _options(
 
 
 def _fail(message: str) -> None:
-    """A command that was given nothing to do has its help as the message."""
+    """Print an error, or the help of a command with no arguments, and exit with 2."""
     tell(message if message.startswith("Usage:") else f"Error: {' '.join(message.splitlines())}")
     sys.exit(2)
 

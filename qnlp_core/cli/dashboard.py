@@ -31,10 +31,10 @@ def dashboard(
     """Open the dashboard."""
     from qnlp_core.models.bundle import portable_name
     from qnlp_dashboard.launch import launch
-    from qnlp_dashboard.settings import Settings
+    from qnlp_dashboard.settings import ServerSettings
 
     bundles, files = (
         [portable_name(name) for name in model or []],
         [str(path.resolve()) for path in data or []],
     )
-    launch(host, port, Settings(demo, bundles, files), secrets, browser)
+    launch(host, port, ServerSettings(demo, bundles, files), secrets, browser)

@@ -29,12 +29,12 @@ def printable(text: str) -> str:
 
 
 def show(text: str) -> None:
-    """A result."""
+    """Print a result on standard output."""
     print(printable(text))
 
 
 def tell(text: str) -> None:
-    """A message."""
+    """Print a message on standard error."""
     print(printable(text), file=sys.stderr)
 
 

@@ -39,7 +39,7 @@ class ExampleIndex:
         return cls(sample.loc[[isinstance(s, Sentence) for s in read]], bloch, starts)
 
     def nearest(self, reading: Reading, count: int = 5) -> pd.DataFrame:
-        """By the mean distance from each chunk to the other sentence's nearest, both ways."""
+        """The nearest examples, by the mean distance from each chunk to the other's nearest."""
         if not self.starts:
             return self.examples.assign(distance=0.0)
         ours = reading.bloch[reading.strongest(reading.label, 12)]

@@ -74,7 +74,7 @@ class TextReading:
 
     @cached_property
     def word_attributions(self) -> Floats:
-        """Shape (words, classes). A chunk's words add up to its attribution."""
+        """The words' attributions, of shape (words, classes). They add up to their chunk's."""
         return word_attributions(self.model, self.sentence, self.chunk_attributions)
 
     @cached_property
@@ -145,7 +145,7 @@ class Reading(TextReading):
 
     @cached_property
     def subject(self) -> SentenceCircuits:
-        """Its circuits, for a backend to run."""
+        """The chunks' circuits, as `.circuits`, ready for a backend to run."""
         circuits = [self.model.ansatz.circuit(chunk) for chunk in self.sentence.chunks]
         return SentenceCircuits(circuits, self.bloch, self.kept)
 
@@ -159,7 +159,7 @@ class Reading(TextReading):
 
     @cached_property
     def phrases(self) -> list[Phrase]:
-        """A whole chunk has the backend's vector. The phrases inside it are always simulated."""
+        """Every phrase. A whole chunk has the backend's vector; those inside are simulated."""
         states: dict[Span, list[float]] = {}
         for chunk, tree, bloch in zip(self.sentence.chunks, self.trees, self.bloch, strict=True):
             if tree:
@@ -193,7 +193,7 @@ class Reading(TextReading):
         return pd.DataFrame(rows, columns=["phrase", "start", "end", *"xyz"])
 
     def scores_with(self, bloch: Floats) -> Floats:
-        """The scores under other vectors, from shape (variants, chunks, 3)."""
+        """The scores if the chunks had these Bloch vectors, of shape (variants, chunks, 3)."""
         varied = self.head_input.varied(bloch=self.head_input.bloch.new_tensor(bloch))
         return self.model.scores(varied).cpu().numpy()
 

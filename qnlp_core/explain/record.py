@@ -167,9 +167,9 @@ class Envelope(Frozen):
 
 
 class Explanation(Envelope):
-    """The envelope, with the detail of its model's family. Another family's fields are empty.
+    """A verdict and the reasons for it. Its fields are those of a record in `docs/formats.md`.
 
-    A record of format 1 has none of NEW_IN_FORMAT_2, which are empty when it is read.
+    Fields that belong to another family of model, or to a later format, are empty.
     """
 
     # Of a model with a circuit for each chunk:

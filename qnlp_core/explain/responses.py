@@ -58,7 +58,7 @@ class Responses:
         return metrics(given, self.strengths, self.changes, self.family.directed, weights)
 
     def shuffled(self) -> Floats:
-        """The same attributions, dealt to the cases at random."""
+        """The attributions in a random order, as a control for the metrics."""
         return np.random.default_rng(0).permutation(self.attributions)
 
     def intervals(

@@ -188,7 +188,7 @@ def sphere(
     faint: Sequence[Vector] = (),
     errors: Sequence[Vector] | None = None,
 ) -> go.Figure:
-    """`faint` are dotted arrows to compare with, and `errors` draw 95% bars."""
+    """Arrows in the Bloch sphere. `faint` ones are dotted, and `errors` draw 95% bars."""
     before = dotted(numbered_arrows(faint, names[: len(faint)], labelled))
     traces = arrow_traces([*before, *numbered_arrows(vectors, names, labelled)])
     return globe(axes, [_error_bars(vectors, errors), *traces] if errors else traces)

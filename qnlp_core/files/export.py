@@ -28,7 +28,7 @@ def _needs_apostrophe(text: str) -> bool:
 
 
 def _cell(value: object) -> object:
-    """A spreadsheet runs text that starts like a formula, unless an apostrophe comes first."""
+    """A CSV cell. Text that starts like a formula gets an apostrophe, so that it is not run."""
     if isinstance(value, str) and _needs_apostrophe(value):
         return f"'{value}"
     return "" if value != value else value  # NaN

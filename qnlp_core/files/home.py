@@ -37,7 +37,7 @@ def own_folder(name: str) -> Path:
 
 @contextmanager
 def writable_settings() -> Iterator[None]:
-    """pytket cannot be imported unless it can write its settings, so it may be lent a folder."""
+    """Give pytket a folder for its settings if it has none: it fails to import without one."""
     settings = Path(os.environ.get("XDG_CONFIG_HOME") or "~/.config").expanduser()
     file = settings / "pytket" / "config.json"
     nearest = next(path for path in (file, *file.absolute().parents) if os.access(path, os.F_OK))

@@ -52,7 +52,7 @@ class KernelModel(Classifier):
     """
 
     def __init__(self, bundle: Bundle, device: str = "cpu") -> None:
-        """It always runs on the CPU, where its vectorisers do."""
+        """A kernel model runs on the CPU whatever the device, as scikit-learn does."""
         super().__init__(bundle)
         settings, arrays = bundle.read(SETTINGS, StoredKernel), load_file(bundle.folder / WEIGHTS)
         self.design, self._stop_words = settings.design, frozenset(settings.stop_words)

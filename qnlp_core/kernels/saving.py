@@ -30,7 +30,7 @@ def _reduction(pipeline: Pipeline) -> tuple[Floats, Floats]:
 def save_kernel_model(
     folder: Path, pipeline: Pipeline, design: KernelSettings, labels: list[str], card: Card
 ) -> None:
-    """`labels` are those of the training rows."""
+    """Write a fitted pipeline as a bundle. `labels` are those of the training rows."""
     views, final = pipeline["vectors"].transformer_list, fitted_classifier(pipeline)
     (slope, offset), scaler = _reduction(pipeline), final["angles"]
     arrays = {

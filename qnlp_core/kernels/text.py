@@ -26,7 +26,7 @@ def tokens(text: str) -> list[str]:
 
 @cache
 def stop_words() -> frozenset[str]:
-    """Of both languages, with punctuation. Negations are not among them."""
+    """The English and Bengali stop words, with punctuation and without the negations."""
     bengali, kept = (
         tokens((ASSETS / "stop_words" / name).read_text("utf-8"))
         for name in ("bn.txt", "en-kept.txt")

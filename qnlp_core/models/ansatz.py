@@ -39,7 +39,7 @@ class Ansatz(nn.Module, ABC, Generic[Encoded]):
 
     @abstractmethod
     def encode(self, chunks: Sequence[Chunk]) -> Encoded:
-        """All that does not depend on the weights, so that training does it once."""
+        """Turn chunks into tensors. No weight is used, so training does this once."""
 
     @abstractmethod
     def forward(self, encoded: Encoded) -> tuple[Tensor, Tensor]:

@@ -170,12 +170,12 @@ def open_bundle(model: str | Path) -> Bundle:
 
 
 def portable_name(model: str) -> str:
-    """What names the same bundle from any working folder."""
+    """A shipped name or an absolute path, which finds the bundle from any working folder."""
     return _shipped_name(model) or str(open_bundle(model).folder)
 
 
 def check_destination(folder: Path) -> None:
-    """A new bundle may replace an old one, but nothing else."""
+    """Refuse a destination that holds anything but an older bundle."""
     if not folder.exists() or (folder.is_dir() and not any(folder.iterdir())):
         return
     if not (folder / MANIFEST).is_file():

@@ -23,7 +23,7 @@ class Calibration(Frozen):
         return (raw - raw.mean(-1, keepdim=True)) / self.temperature
 
     def scores(self, raw: Tensor) -> Tensor:
-        """From the head's whole output. Their softmax is the probabilities."""
+        """The class scores, from the head's output. Their softmax is the probabilities."""
         return self.shares(raw + raw.new_tensor(self.offsets or 0.0))
 
     def decide_all(self, probabilities: Floats) -> Labels:

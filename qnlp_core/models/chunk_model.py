@@ -61,7 +61,7 @@ def _rows_at_once(chunks: int) -> int:
 
 
 class ChunkModel(Classifier):
-    """It computes in double precision, so that a record can be checked on another machine."""
+    """A model with a circuit for each chunk, in double precision so that records verify."""
 
     def __init__(self, bundle: Bundle, device: str = "cpu") -> None:
         super().__init__(bundle)
@@ -89,7 +89,7 @@ class ChunkModel(Classifier):
         return self.calibration.scores(torch.cat(parts))
 
     def sentence_scores(self, sentences: Sequence[Sentence]) -> Floats:
-        """Sentences of like length go together, so that one long one pads no others."""
+        """Each sentence's scores. They are batched by length, so that little padding is needed."""
         scores = np.empty((len(sentences), len(self.classes)))
         sizes = np.array([(len(sentence.chunks) // 16).bit_length() for sentence in sentences])
         for size in np.unique(sizes):

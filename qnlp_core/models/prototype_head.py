@@ -17,12 +17,12 @@ def hilbert_schmidt(r: Tensor, s: Tensor) -> Tensor:
 
 
 def cosine(r: Tensor, s: Tensor) -> Tensor:
-    """Zero where either vector is."""
+    """The cosine of the angle between two vectors, or 0 if either has no length."""
     return nn.functional.cosine_similarity(r, s, dim=-1, eps=1e-12)
 
 
 class PrototypeHead(Head):
-    """It trains on the Hilbert-Schmidt similarity and evaluates on the cosine (Section 2.2)."""
+    """Similarity to class prototypes: Hilbert-Schmidt in training, else cosine (Section 2.2)."""
 
     def __init__(self, classes: Sequence[str], prototypes: int = 3) -> None:
         super().__init__(classes, prototypes=prototypes)
@@ -30,7 +30,7 @@ class PrototypeHead(Head):
 
     @property
     def prototypes(self) -> Tensor:
-        """Kept inside the ball, so that each is a density matrix."""
+        """Each class's Bloch vector, kept inside the ball so that it is a valid state."""
         return self.vectors / self.vectors.norm(dim=-1, keepdim=True).clamp_min(1)
 
     def _scores(self, head_input: HeadInput, axes: Tensor) -> Tensor:
@@ -43,7 +43,7 @@ class PrototypeHead(Head):
         return self._scores(head_input, self.vectors.new_ones(1, 3))
 
     def masked(self, head_input: HeadInput, axes: Tensor) -> Tensor:
-        """The prototypes are masked too (Section 5)."""
+        """Scores under masks of the axes, which apply to the prototypes too (Section 5)."""
         return self._scores(head_input, axes)
 
     def class_directions(self) -> Tensor:

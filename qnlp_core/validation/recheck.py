@@ -5,7 +5,7 @@ from typing import TypeVar
 
 from pydantic import BaseModel, JsonValue, RootModel, ValidationError
 
-from qnlp_core.audit.comparison import Outcome, compare
+from qnlp_core.audit.comparison import CheckResult, compare
 from qnlp_core.audit.entry_checks import stored_entries
 from qnlp_core.audit.pages import Page
 from qnlp_core.audit.records import Stored
@@ -26,14 +26,14 @@ def _block(page: Page, name: str, kind: type[Block]) -> Block:
         raise RecordError(f"The report's {name} cannot be read: {first_problem(error)}.") from error
 
 
-def check_validation(page: Page, stored: Stored, sources: Sources) -> Outcome:
+def check_validation(page: Page, stored: Stored, sources: Sources) -> CheckResult:
     """Whether the rows give the findings, and the page shows just those."""
     inputs, entries = _block(page, "inputs", Inputs), stored_entries(stored)
     found = _block(page, "findings", RootModel[JsonValue]).root
     model, other = sources.model(inputs.model.sha256), inputs.other_model
     cards = sources.cards(model.sha256, inputs.model.name)
     if not inputs.data.fits(model.classes):
-        return Outcome(["Its rows do not fit its columns, or the model's classes."])
+        return CheckResult(["Its rows do not fit its columns, or the model's classes."])
     again = Validation(model, inputs.data, wording=inputs.wording, max_error=inputs.max_error)
     if other:
         sources.cards(other.sha256, other.name)
@@ -44,7 +44,7 @@ def check_validation(page: Page, stored: Stored, sources: Sources) -> Outcome:
         try:
             computed = json.loads(json.dumps(again.findings(entries)))
         except FileError as error:
-            return Outcome([str(error)])
+            return CheckResult([str(error)])
         outcomes.append(compare(found, computed, model.classes))
     outcome = min(outcomes, key=lambda each: len(each.differences))
     outcome.checked.append(f"the findings on {len(inputs.data.examples):,} row(s)")
@@ -55,8 +55,10 @@ def check_validation(page: Page, stored: Stored, sources: Sources) -> Outcome:
     return outcome
 
 
-def check_card(page: Page, stored: Stored, sources: Sources) -> Outcome:
+def check_card(page: Page, stored: Stored, sources: Sources) -> CheckResult:
     """Whether the page shows the card of the model that it names. No score is measured again."""
     model = _block(page, "model", ModelId)
     cards, classes = sources.cards(model.sha256, model.name), sources.model(model.sha256).classes
-    return Outcome(page.edits(cards, model=model, classes=classes), [], ["the page and its card"])
+    return CheckResult(
+        page.edits(cards, model=model, classes=classes), [], ["the page and its card"]
+    )

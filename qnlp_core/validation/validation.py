@@ -156,7 +156,7 @@ class Validation:
 
     @cached_property
     def slices(self) -> list[Slice]:
-        """The worst first."""
+        """The scores on each slice of the rows, with the worst first."""
         columns = {
             name: self._column([example.slices[at] for example in self.data.examples])
             for at, name in enumerate(self.data.slice_columns)

@@ -13,7 +13,7 @@ from distributed import Client, LocalCluster
 from qnlp_core.audit.decisions import Decision, Item
 from qnlp_core.batch import cluster as clusters
 from qnlp_core.batch.rows import row_job
-from qnlp_core.batch.screening import Filter, Order, screen
+from qnlp_core.batch.screening import Filter, SortOrder, screen
 from qnlp_core.batch.stream import Prediction
 from qnlp_core.errors import LensError
 from qnlp_core.files.table import Table
@@ -166,6 +166,6 @@ def test_a_screening_is_filtered_queued_and_compared(lens):
 
 def test_rows_sort_by_number_or_by_text_with_empty_cells_last(lens):
     found = screen(Table(Path("a.csv"), b"n,text\n10,b rose\n,C rose\n9,a rose\n"), lens.model)
-    assert list(found.rows(Filter(), Order("n")).index) == [2, 0, 1]
-    assert list(found.rows(Filter(), Order("text", descending=True)).index) == [1, 0, 2]
-    assert all(len(found.rows(Filter(), Order(name))) == 3 for name in found.reviewed)
+    assert list(found.rows(Filter(), SortOrder("n")).index) == [2, 0, 1]
+    assert list(found.rows(Filter(), SortOrder("text", descending=True)).index) == [1, 0, 2]
+    assert all(len(found.rows(Filter(), SortOrder(name))) == 3 for name in found.reviewed)

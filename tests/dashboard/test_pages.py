@@ -7,7 +7,7 @@ from streamlit.testing.v1 import AppTest
 from qnlp_core.audit.log import AuditLog
 from qnlp_core.files.export import csv_bytes
 from qnlp_dashboard.launch import APP
-from qnlp_dashboard.settings import Settings
+from qnlp_dashboard.settings import ServerSettings
 from tests.dashboard.steps import figures, stages
 from tests.samples import AWKWARD, EXAMPLE, made_up
 
@@ -170,7 +170,7 @@ def test_the_tour_ends_by_catching_a_forged_record():
 
 def test_the_demo_stores_nothing_and_offers_no_job(monkeypatch, home):
     monkeypatch.setenv("QNLP_DASHBOARD", "{}")
-    Settings(demo=True).publish()
+    ServerSettings(demo=True).publish()
     assert "Save to the audit log" not in [button.label for button in visit().button]
     assert not visit("hardware").expander
     assert not home.exists()
