@@ -21,11 +21,11 @@ _WHOLE = re.compile(r"[^a-z].*(?:[.!?:][\"”’)]*[¹²³]*|;(?: and| or)?)|.*;
 
 
 def share_whole(path: Path) -> str:
-    """Of all prose, judged or set aside, the share that starts and ends as a sentence does."""
+    """Of all prose, predicted or set aside, the share that starts and ends as a sentence does."""
     document = read_document(path)
-    judged = [each.text for each in document.sentences if _PROSE.search(each.text)]
-    total = len(judged) + sum(bool(_PROSE.search(part.text)) for part in document.set_aside)
-    whole = sum(bool(_WHOLE.fullmatch(text)) for text in judged)
+    predicted = [each.text for each in document.sentences if _PROSE.search(each.text)]
+    total = len(predicted) + sum(bool(_PROSE.search(part.text)) for part in document.set_aside)
+    whole = sum(bool(_WHOLE.fullmatch(text)) for text in predicted)
     return f"{path.name}: {whole:,} of {total:,} whole ({whole / total:.1%})"
 
 

@@ -6,7 +6,12 @@ import pandas as pd
 import streamlit as st
 
 from qnlp_core.batch.changes import bad_news_changes
-from qnlp_core.batch.tone import JudgedDocument, company_table, judge_companies, judge_document
+from qnlp_core.batch.tone import (
+    PredictedDocument,
+    company_table,
+    predict_companies,
+    predict_document,
+)
 from qnlp_core.documents.reading import DOCUMENT_FORMATS, is_document, read_document
 from qnlp_core.errors import LensError
 from qnlp_core.figures.document import strip_html
@@ -33,14 +38,14 @@ def reads_as_document(upload: uploads.Upload) -> bool:
     return st.toggle("Read it as running text", **state.bound(f"running.{upload.key}", found))
 
 
-def judged_upload(name: str, upload: uploads.Upload, model: Classifier) -> JudgedDocument:
+def predicted_upload(name: str, upload: uploads.Upload, model: Classifier) -> PredictedDocument:
     with widgets.progress_bar() as progress:
 
-        def read(encoding: str | None) -> JudgedDocument:
+        def read(encoding: str | None) -> PredictedDocument:
             return state.remembered(
-                f"judged.{name}",
+                f"predicted.{name}",
                 (upload.key, encoding, model.sha256),
-                lambda: judge_document(
+                lambda: predict_document(
                     read_document(upload.path, upload.data, encoding, progress),
                     model,
                     None,
@@ -51,8 +56,8 @@ def judged_upload(name: str, upload: uploads.Upload, model: Classifier) -> Judge
         return uploads.with_encoding(upload, read)
 
 
-def tone_metrics(judged: JudgedDocument, waiting: int | None = None) -> None:
-    tone = judged.tone
+def tone_metrics(predicted: PredictedDocument, waiting: int | None = None) -> None:
+    tone = predicted.tone
     with st.container(horizontal=True):
         st.metric("Net tone", f"{tone.net_tone:+.3f}" if tone.sentences else "n/a", help=_HOW)
         st.metric("Good news", f"{tone.good:,}")
@@ -70,36 +75,38 @@ def _sentence_table(rows: pd.DataFrame, text_width: int) -> None:
     st.dataframe(rows, hide_index=True, row_height=widgets.WRAPPING_HEIGHT, column_config=wrapped)
 
 
-def set_aside(judged: JudgedDocument) -> None:
-    st.caption("What is not prose is not judged. All of it is here.")
-    parts = [(str(part.kind), part.page, part.text) for part in judged.document.set_aside]
+def set_aside(predicted: PredictedDocument) -> None:
+    st.caption("What is not prose gets no verdict. All of it is here.")
+    parts = [(str(part.kind), part.page, part.text) for part in predicted.document.set_aside]
     st.dataframe(pd.DataFrame(parts, columns=["kind", "page", "text"]), hide_index=True)
 
 
-def companies(judged: JudgedDocument) -> None:
-    if not judged.model.takes_names:
-        st.info("This model was not trained to judge the news for one company. Pick another.")
+def companies(predicted: PredictedDocument) -> None:
+    if not predicted.model.takes_names:
+        st.info("This model was not trained to give a verdict for one company. Pick another.")
         return
     with widgets.progress_bar() as progress:
         found = state.remembered(
-            "companies", judged, lambda: judge_companies(judged.document, judged.model, progress)
+            "companies",
+            predicted,
+            lambda: predict_companies(predicted.document, predicted.model, progress),
         )
     if not found:
         st.info("No name was found in the document.")
         return
-    st.caption("Each name's sentences, judged as news for it. Not every name is a company's.")
+    st.caption("Each name's sentences, predicted as news for it. Not every name is a company's.")
     widgets.table(company_table(found), "companies")
     chosen = st.selectbox("The sentences about", [company.about for company in found])
     rows = next(company for company in found if company.about == chosen).table
     _sentence_table(rows[["page", "predicted", "needs_review", "text"]], 640)
 
 
-def comparison(later: JudgedDocument) -> None:
+def comparison(later: PredictedDocument) -> None:
     label = "An earlier document to set beside this one, such as last year's report"
     if (upload := uploads.uploaded_file("earlier", label, list(DOCUMENT_FORMATS))) is None:
         return
     try:
-        earlier = judged_upload("earlier", upload, later.model)
+        earlier = predicted_upload("earlier", upload, later.model)
     except LensError as error:
         st.error(literal(error))
         return
@@ -107,11 +114,11 @@ def comparison(later: JudgedDocument) -> None:
         "changes", (earlier, later), lambda: bad_news_changes(earlier, later)
     )
     sides = [(earlier, "vanished", changes.vanished), (later, "new", changes.new)]
-    for column, (judged, name, rows) in zip(st.columns(2, gap="medium"), sides, strict=True):
+    for column, (predicted, name, rows) in zip(st.columns(2, gap="medium"), sides, strict=True):
         with column:
-            st.markdown(f"**{literal(judged.document.name)}**")
-            tone_metrics(judged)
-            st.html(strip_html(judged.by_page))
+            st.markdown(f"**{literal(predicted.document.name)}**")
+            tone_metrics(predicted)
+            st.html(strip_html(predicted.by_page))
             st.markdown(f"**{name.capitalize()} bad news: {len(rows):,}**")
             if len(rows):
                 _sentence_table(rows[["page", "text"]], 340)

@@ -35,7 +35,7 @@ def sentence_box(lens: Lens, with_examples: bool = False) -> str:
             st.selectbox(
                 f"The text has {len(parts) - 1} sentences. Show:",
                 numbers := [*range(1, len(parts)), state.WHOLE_TEXT],
-                format_func=lambda at: f"{at}. {parts[at]}" if at else "All of them, judged as one",
+                format_func=lambda at: f"{at}. {parts[at]}" if at else "All of them, read as one",
                 **state.linked("sentence", 1, numbers),
             )
         ]

@@ -6,7 +6,7 @@ import pandas as pd
 import streamlit as st
 
 from qnlp_core.audit.decisions import Item
-from qnlp_core.batch.tone import JudgedDocument
+from qnlp_core.batch.tone import PredictedDocument
 from qnlp_core.explain.explainer import build_explanation
 from qnlp_core.figures.document import document_html, strip_html
 from qnlp_core.figures.sentence import sentence_html
@@ -57,22 +57,22 @@ export default ({ data, parentElement, setTriggerValue }) => {
 """
 
 
-def _show_text(judged: JudgedDocument, decided: Collection[int], kept: str) -> None:
+def _show_text(predicted: PredictedDocument, decided: Collection[int], kept: str) -> None:
     def draw() -> str:
-        kinds = {"good": judged.news(good=True), "bad": judged.news(good=False)}
+        kinds = {"good": predicted.news(good=True), "bad": predicted.news(good=False)}
         news = {row: kind for kind, rows in kinds.items() for row in rows.index}
-        text = document_html(judged.document, judged.table, news, decided)
-        return strip_html(judged.by_page) + text
+        text = document_html(predicted.document, predicted.table, news, decided)
+        return strip_html(predicted.by_page) + text
 
     def keep_click() -> None:
-        if (row := st.session_state["document"]["clicked"]) in judged.table.index:
+        if (row := st.session_state["document"]["clicked"]) in predicted.table.index:
             state.put(kept, row)
 
-    html = state.remembered("document html", (judged, decided), draw)
+    html = state.remembered("document html", (predicted, decided), draw)
     component = st.components.v2.component(
         "document", html='<div class="qnlp-document"></div>', js=_DOCUMENT_JS, isolate_styles=False
     )
-    data = {"html": html, "key": judged.document.sha256, "row": state.get(kept)}
+    data = {"html": html, "key": predicted.document.sha256, "row": state.get(kept)}
     component(key="document", data=data, on_clicked_change=keep_click)
     st.caption(
         "Blue with a solid line is good news, and orange with a dotted line bad. ⚑ needs review, "
@@ -97,8 +97,8 @@ def _sentence_buttons(title: str, rows: pd.DataFrame, kept: str) -> None:
         st.caption("There is none.")
 
 
-def _explanation(judged: JudgedDocument, row: int, item: Item, lens: Lens) -> None:
-    sentence, found = judged.sentences[row], judged.table.iloc[row]
+def _explanation(predicted: PredictedDocument, row: int, item: Item, lens: Lens) -> None:
+    sentence, found = predicted.sentences[row], predicted.table.iloc[row]
     if found["error"]:
         st.error(literal(found["error"]))
         return
@@ -110,7 +110,7 @@ def _explanation(judged: JudgedDocument, row: int, item: Item, lens: Lens) -> No
             f"Page {sentence.page}. It is legal boilerplate, so it adds nothing to the tone."
         )
     else:
-        trace = judged.trace(row)
+        trace = predicted.trace(row)
         with st.expander(
             f"Page {sentence.page}. It adds {trace['net_tone'].sum():+.4f} to the tone"
         ):
@@ -119,22 +119,22 @@ def _explanation(judged: JudgedDocument, row: int, item: Item, lens: Lens) -> No
 
 
 def show_document(
-    judged: JudgedDocument, items: list[Item], decided: Collection[int], lens: Lens
+    predicted: PredictedDocument, items: list[Item], decided: Collection[int], lens: Lens
 ) -> None:
-    kept = f"open sentence {judged.document.sha256}"
+    kept = f"open sentence {predicted.document.sha256}"
     left, right = st.columns([3, 2], gap="medium")
     with left:
-        _show_text(judged, decided, kept)
+        _show_text(predicted, decided, kept)
     with right:
         if (row := state.get(kept)) is None:
             st.html(
                 "<style>[class*=st-key-strong-] button * {text-align:left;font-size:.85rem}</style>"
             )
-            _sentence_buttons("The strongest bad news", judged.news(good=False), kept)
-            _sentence_buttons("The strongest good news", judged.news(good=True), kept)
+            _sentence_buttons("The strongest bad news", predicted.news(good=False), kept)
+            _sentence_buttons("The strongest good news", predicted.news(good=True), kept)
             return
         with st.container(horizontal=True):
             st.button("← The strongest news", on_click=state.put, args=(kept, None))
             if st.button("Open in Explain"):
                 state.open_in_explain(items[row].text, row, place=items[row].place)
-        _explanation(judged, row, items[row], lens)
+        _explanation(predicted, row, items[row], lens)

@@ -147,7 +147,7 @@ def remembered(name: str, key: object, compute: Callable[[], Value]) -> Value:
 
 
 def set_text(text: str, about: str | None = None) -> None:
-    """Put a text in the box, to be judged whole, even if it holds several sentences."""
+    """Put a text in the box, to be read whole, even if it holds several sentences."""
     for name, value in {"q": text, "sentence": WHOLE_TEXT, "about": about or ""}.items():
         put(name, value)
         get("taken").add(name)
@@ -157,12 +157,12 @@ def set_text(text: str, about: str | None = None) -> None:
 def open_in_explain(
     sentence: str, row: int | None = None, about: str | None = None, place: "Place | None" = None
 ) -> None:
-    """Go to the Explain page, with a text as it was judged.
+    """Go to the Explain page, with a text as it was predicted.
 
     Args:
         sentence: The text.
         row: Its row in the file on the Batch page, to offer the way back.
-        about: The name that it was judged for.
+        about: The name that it was predicted for.
         place: Its place in a document, to which a decision on it is tied.
     """
     set_text(sentence, about)

@@ -63,7 +63,7 @@ def choices(cells: Cells, classes: list[str], key: object) -> tuple[Columns, str
             bound = state.bound(f"split.{key}", _ALL_ROWS, splits)
             split = st.selectbox("Rows", splits, width=130, **bound)
             split = None if split == _ALL_ROWS else split
-        about = optional("Judge for the name in", columns)
+        about = optional("Verdict for the name in", columns)
         compare = optional("Compare with a column", columns)
         others = [name for name in picker.choices() if name != picker.chosen()]
         other = optional("Compare with a model", others, format_func=picker.short_name)

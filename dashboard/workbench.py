@@ -34,7 +34,9 @@ def edit(lens: Lens, reading: TextReading) -> None:
     edited = st.text_input("Your edit", **state.linked("edit", reading.sentence.text))
     sentences = lens.sentences(edited)
     if len(sentences) > len(lens.sentences(reading.sentence.text)):
-        st.info(f"Your edit has {len(sentences)} sentences. As on Explain, each is judged alone.")
+        st.info(
+            f"Your edit has {len(sentences)} sentences. As on Explain, each is predicted alone."
+        )
         numbered = dict(enumerate(sentences, 1))
         keep = state.linked("edited", 1, list(numbered))
         edited = numbered[

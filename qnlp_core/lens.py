@@ -11,7 +11,12 @@ from qnlp_core.audit.store import keep_if_possible
 from qnlp_core.backends.options import EXACT, Sampling, Spending
 from qnlp_core.backends.tomography import Measurement
 from qnlp_core.batch.changes import Changes, bad_news_changes
-from qnlp_core.batch.tone import JudgedDocument, company_table, judge_companies, judge_document
+from qnlp_core.batch.tone import (
+    PredictedDocument,
+    company_table,
+    predict_companies,
+    predict_document,
+)
 from qnlp_core.documents.document import Document
 from qnlp_core.documents.reading import read_document
 from qnlp_core.errors import OptionError
@@ -84,12 +89,12 @@ class Lens:
         return self.model
 
     def predict(self, texts: str | Iterable[str] | Path, about: About = None) -> pd.DataFrame:
-        """Judge each text as one whole.
+        """Predict the class of each text, read as one whole.
 
         Args:
             texts: One text or many. A pandas column keeps its index. A `Path` is read as a
-                document, and gives `judge_document(path).table`.
-            about: The company for whom the news is judged: one name for all, or one for each text.
+                document, and gives `predict_document(path).table`.
+            about: The company that the verdict is for: one name for all, or one for each text.
 
         Returns:
             A row for each text: `text`, `predicted`, `p_<class>`, `needs_review`, `error` and
@@ -97,19 +102,21 @@ class Lens:
         """
         if not isinstance(texts, Path):
             return self.model.predict(texts, about)
-        return self.judge_document(texts, *listed_names(about, 1)).table
+        return self.predict_document(texts, *listed_names(about, 1)).table
 
-    def judge_document(self, document: DocumentOrPath, about: str | None = None) -> JudgedDocument:
-        """Judge each sentence of a PDF, Word, HTML or text file.
+    def predict_document(
+        self, document: DocumentOrPath, about: str | None = None
+    ) -> PredictedDocument:
+        """Predict each sentence of a PDF, Word, HTML or text file.
 
         Args:
             document: The file's path, or the result of `qnlp_core.read_document`.
-            about: Judge only the sentences that hold this name, as news for it.
+            about: Predict only the sentences that hold this name, as news for it.
 
         Returns:
             The verdicts, with `.table`, `.tone`, `.by_page`, `.news(good)` and `.trace(row)`.
         """
-        return judge_document(_opened(document), self.model, about)
+        return predict_document(_opened(document), self.model, about)
 
     def tone_by_company(self, document: DocumentOrPath) -> pd.DataFrame:
         """A row for each name in a document, with the tone of its sentences as news for it.
@@ -117,7 +124,7 @@ class Lens:
         Args:
             document: The file's path, or the result of `qnlp_core.read_document`.
         """
-        return company_table(judge_companies(_opened(document), self.model))
+        return company_table(predict_companies(_opened(document), self.model))
 
     def compare_documents(self, earlier: DocumentOrPath, later: DocumentOrPath) -> Changes:
         """The bad news that is `.new` in the later document, and that has `.vanished` from it.
@@ -126,7 +133,7 @@ class Lens:
             earlier: A file's path, or the result of `qnlp_core.read_document`.
             later: The same, for the document that follows it.
         """
-        return bad_news_changes(self.judge_document(earlier), self.judge_document(later))
+        return bad_news_changes(self.predict_document(earlier), self.predict_document(later))
 
     def evaluate(
         self,
@@ -153,7 +160,7 @@ class Lens:
             labels: The class of each label, or "" to leave its rows out. Spellings such as
                 "Bullish" need none, and numbers always do.
             split: Use only the rows that have this value in the column `split`.
-            about_column: The column that names the company for whom each row is judged.
+            about_column: The column that names the company that each row's verdict is for.
             slice_column: One or more columns, each of whose values is scored apart.
             compare_column: The column that holds another model's answers.
             compare_labels: As `labels`, for that column, if it spells them otherwise.
@@ -221,7 +228,7 @@ class Lens:
         about: str | None = None,
         **sampling: Any,
     ) -> Explanation:
-        """Explain a text as one whole, as `predict` judges it.
+        """Explain a text as one whole, with the verdict that `predict` gives.
 
         A copy of the model is kept in the data folder, if that can be written to, so that the
         record can be verified after the model has changed.
@@ -230,7 +237,7 @@ class Lens:
             text: The text.
             target: The class whose score is attributed. The verdict, if None.
             spending: The cap and the consent that a paid backend needs.
-            about: The company, or other name in the text, for whom the news is judged.
+            about: The company, or other name in the text, that the verdict is for.
             **sampling: `backend`, `shots`, `seed`, `noise`, `mitigate` and `adaptive`.
         """
         options, readings = Sampling(**sampling), [self.read(text, about)]
@@ -308,7 +315,7 @@ class Lens:
             text: The sentence.
             phrase: The phrase's words, or its start and end in `text`.
             spending: The cap and the consent that a paid backend needs.
-            about: The company, or other name in the text, for whom the news is judged.
+            about: The company, or other name in the text, that the verdict is for.
             **sampling: `backend` ("shots" unless given), `shots`, `seed`, `noise` and `mitigate`.
 
         Returns:

@@ -31,7 +31,7 @@ def show_entry(entry: Entry) -> None:
     widgets.verdict(record)
     st.html(sentence_html(record))
     facts = [f"Given by the model {record.model.name}, with hash {entry.model}."]
-    facts += [f"Judged for {item.about}."] if item.about else []
+    facts += [f"Verdict for {item.about}."] if item.about else []
     facts += [f"In {item.place.describe()}."] if item.place else []
     facts += [f"Drawn in {Sample.from_json(entry.sample).describe()}."] if entry.sample else []
     st.text("\n".join(facts))

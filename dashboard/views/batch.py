@@ -6,7 +6,7 @@ from qnlp_core.audit.log import AuditLog
 from qnlp_core.audit.summary import summary_html
 from qnlp_core.batch.choose import ENDINGS
 from qnlp_core.batch.screening import Screening, screen, screen_document
-from qnlp_core.batch.tone import JudgedDocument, judge_document
+from qnlp_core.batch.tone import PredictedDocument, predict_document
 from qnlp_core.documents.reading import text_document
 from qnlp_core.figures.probabilities import probability_html
 from qnlp_core.files.export import MAX_SHEET_ROWS, frame_xlsx
@@ -29,7 +29,7 @@ with st.container(horizontal=True, vertical_alignment="center"):
         label_visibility="collapsed",
         **state.bound("source", sources[0]),
     )
-judged: JudgedDocument | None = None
+predicted: PredictedDocument | None = None
 screening: Screening
 key: object
 if chosen == sources[1]:
@@ -39,10 +39,10 @@ if chosen == sources[1]:
     if not pasted:
         st.stop()
     check_text(pasted, MAX_TEXT_CHARACTERS, "text")
-    judged = text = state.remembered(
+    predicted = text = state.remembered(
         "pasted",
         (key, model.sha256),
-        lambda: judge_document(text_document("pasted text", pasted), model),
+        lambda: predict_document(text_document("pasted text", pasted), model),
     )
     screening = state.remembered("pasted rows", text, lambda: screen_document(text, placed=False))
 else:
@@ -50,7 +50,7 @@ else:
     if (upload := uploads.uploaded_file("batch", label, ENDINGS)) is None:
         st.stop()
     if documents.reads_as_document(upload):
-        key = judged = found = documents.judged_upload("batch", upload, model)
+        key = predicted = found = documents.predicted_upload("batch", upload, model)
         screening = state.remembered("document rows", found, lambda: screen_document(found))
         st.caption(literal(found.document.describe()))
     else:
@@ -71,14 +71,14 @@ screening = state.remembered(
 
 table = screening.table
 queue = review_queue.queue_of(model.sha256, screening.items, table, key)
-toned = judged if class_polarity(model.classes) else None
+toned = predicted if class_polarity(model.classes) else None
 if toned:
     documents.tone_metrics(toned, len(queue.waiting))
 else:
     first, second, third, mix = st.columns([1, 1, 1, 2], vertical_alignment="center")
     first.metric("Rows", f"{len(table):,}")
     second.metric("Awaiting review", f"{len(queue.waiting):,}")
-    third.metric("Could not be judged", f"{(table['error'] != '').sum():,}")
+    third.metric("No verdict", f"{(table['error'] != '').sum():,}")
     mix.html(probability_html(screening.class_mix(model.classes)))
 
 names = ["Rows", "Review queue", "Drift"]

@@ -10,7 +10,7 @@ from qnlp_core.figures.sphere import bloch_sphere
 from qnlp_dashboard import derivation, for_whom, inputs, inspector, picker, review, state, widgets
 from qnlp_dashboard.text import literal
 
-st.markdown("**Is it good news or bad? Small quantum circuits judge, and show every step of why.**")
+st.markdown("**Is it good news or bad? Small quantum circuits decide, and show every step.**")
 lens = picker.lens()
 # Whatever comes and goes has a container, so that the figures below it keep their places.
 with st.container():

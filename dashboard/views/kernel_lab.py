@@ -114,7 +114,7 @@ def show_runs() -> None:
 st.subheader("A whole text in one circuit")
 st.caption(
     "A text becomes a few numbers, and each number turns one qubit. Texts whose states "
-    "overlap are judged alike."
+    "overlap get like verdicts."
 )
 trying, training = st.tabs(["Try a sentence", "Train your own"])
 form, results = training.container(), training.container()

@@ -29,7 +29,7 @@ record = build_explanation(reading)
 
 if step == 1:
     st.markdown(
-        "This model judges whether a sentence is good news, bad news or neither, and shades each "
+        "This model predicts whether a sentence is good news, bad news or neither, and shades each "
         "word by what it did to the verdict. Everything here is computed now, so try a sentence "
         "of your own."
     )

@@ -74,13 +74,13 @@ class ReviewQueue:
     decisions: Mapping[Item, Decision] = field(default_factory=dict)
     sample: Sample | None = None
 
-    def _judged(self, flagged: bool) -> list[int]:
+    def _predicted(self, flagged: bool) -> list[int]:
         chosen = (self.results["error"] == "") & (self.results["needs_review"] == flagged)
         return chosen.to_numpy().nonzero()[0].tolist()
 
     @cached_property
     def unflagged(self) -> list[int]:
-        return self._judged(flagged=False)
+        return self._predicted(flagged=False)
 
     @cached_property
     def _rows_sha256(self) -> str:
@@ -120,7 +120,7 @@ class ReviewQueue:
     @cached_property
     def order(self) -> list[int]:
         """The queue's rows, decided or not: flagged, then sampled, then any other disputed."""
-        rows = [*self._judged(flagged=True), *self.sampled, *self._decided_rows("disputed")]
+        rows = [*self._predicted(flagged=True), *self.sampled, *self._decided_rows("disputed")]
         return list(dict.fromkeys(rows))
 
     @cached_property

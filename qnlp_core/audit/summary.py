@@ -1,4 +1,4 @@
-"""The summary report of a screened file. It holds every row, so it can be judged again."""
+"""The summary report of a screened file. It holds every row, so it can be predicted again."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -105,14 +105,14 @@ def _check_row(
     theirs = row.model_dump(include=set(ours)) | {"has_error": bool(row.error)}
     outcome = compare(theirs, ours, classes)
     if row.error and isinstance(verdict, Verdict):
-        outcome.notes.append(f"It was not judged, though its text alone is {verdict.label}.")
+        outcome.notes.append(f"It has no verdict, though its text alone is {verdict.label}.")
     return outcome
 
 
 def _drift(card: Card, screened: Screened, verdicts: Sequence[Verdict | TextError]) -> list[Any]:
-    judged = [v for row, v in zip(screened.rows, verdicts, strict=True) if not row.error]
+    answered = [v for row, v in zip(screened.rows, verdicts, strict=True) if not row.error]
     labels = [row.label for row in screened.rows if not row.error]
-    table = drift_table(card, screened.classes, judged, labels)
+    table = drift_table(card, screened.classes, answered, labels)
     return [] if table is None else list(map(tuple, table.values.tolist()))
 
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from qnlp_core.batch.tone import JudgedDocument
+from qnlp_core.batch.tone import PredictedDocument
 
 _SAME_WORDS = 0.75  # the share of all their words that two sentences must have in common
 _BLOCK = 500
@@ -39,7 +39,7 @@ def _unmatched(rows: pd.DataFrame, others: pd.DataFrame) -> pd.DataFrame:
     return rows[[not found for found in matched]]
 
 
-def bad_news_changes(earlier: JudgedDocument, later: JudgedDocument) -> Changes:
+def bad_news_changes(earlier: PredictedDocument, later: PredictedDocument) -> Changes:
     """The bad sentences of each document that have no close match among the other's bad ones."""
     before, after = earlier.news(good=False), later.news(good=False)
     return Changes(_unmatched(after, before), _unmatched(before, after))

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from qnlp_core.batch.jobs import Output, PredictionJob
 from qnlp_core.batch.rows import InputColumns, result_cells
-from qnlp_core.batch.tone import Tone, judge_companies, judge_document, sentence_columns
+from qnlp_core.batch.tone import Tone, predict_companies, predict_document, sentence_columns
 from qnlp_core.documents.document import Document
 from qnlp_core.documents.reading import DOCUMENT_FORMATS, read_document, text_document
 from qnlp_core.errors import FileError, TextError
@@ -33,20 +33,20 @@ class _Level(NamedTuple):
 def _sentence_rows(
     document: Document, model: "Classifier", about: str | None, progress: Progress
 ) -> list[list[object]]:
-    return [row[1:] for row in judge_document(document, model, about, progress).rows()]
+    return [row[1:] for row in predict_document(document, model, about, progress).rows()]
 
 
 def _document_rows(
     document: Document, model: "Classifier", about: str | None, progress: Progress
 ) -> list[list[object]]:
-    tone = judge_document(document, model, about, progress).tone
+    tone = predict_document(document, model, about, progress).tone
     return [[document.pages, len(document.set_aside), *tone, ""]]
 
 
 def _company_rows(
     document: Document, model: "Classifier", about: str | None, progress: Progress
 ) -> list[list[object]]:
-    found = judge_companies(document, model, progress)
+    found = predict_companies(document, model, progress)
     return [[each.about, *each.tone, ""] for each in found] or [[""] * (len(Tone._fields) + 2)]
 
 

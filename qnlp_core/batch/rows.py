@@ -17,7 +17,7 @@ BLOCK = 1000
 
 
 class InputColumns(NamedTuple):
-    """Which of a row's cells is its text, and which names the company that it is judged for."""
+    """Which of a row's cells is its text, and which names the company that it is predicted for."""
 
     text: int
     about: int | None = None
@@ -36,7 +36,7 @@ def output_columns(columns: Sequence[str], classes: Sequence[str], *reserved: st
     return [*unique_names(columns, taken=[*results, *reserved]), *results]
 
 
-def judge_rows(
+def predict_rows(
     model: "Classifier", rows: Sequence[Row], columns: InputColumns
 ) -> list[Verdict | TextError]:
     texts = [row.cells[columns.text] for row in rows]
@@ -59,7 +59,7 @@ def output_rows(
 def _score_rows(
     columns: InputColumns, model: "Classifier", rows: list[Row], progress: Progress
 ) -> Output:
-    return Output(output_rows(rows, judge_rows(model, rows, columns), model.classes))
+    return Output(output_rows(rows, predict_rows(model, rows, columns), model.classes))
 
 
 def row_job(table: Table, about_column: str | None = None) -> PredictionJob:

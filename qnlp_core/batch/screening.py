@@ -10,8 +10,8 @@ import pandas as pd
 
 from qnlp_core.audit.decisions import Decision, Item, Place
 from qnlp_core.batch.jobs import blocks
-from qnlp_core.batch.rows import BLOCK, InputColumns, judge_rows, output_columns, output_rows
-from qnlp_core.batch.tone import JudgedDocument
+from qnlp_core.batch.rows import BLOCK, InputColumns, output_columns, output_rows, predict_rows
+from qnlp_core.batch.tone import PredictedDocument
 from qnlp_core.errors import FileError, TextError
 from qnlp_core.files.labelled import class_name
 from qnlp_core.files.table import Table
@@ -118,8 +118,8 @@ def screen(table: Table, model: Classifier, progress: Progress = quiet) -> Scree
     rows: list[list[object]] = []
     verdicts: list[Verdict | TextError] = []
     for block in blocks(table, BLOCK):
-        verdicts += (judged := judge_rows(model, block, InputColumns(column)))
-        rows += output_rows(block, judged, model.classes)
+        verdicts += (predicted := predict_rows(model, block, InputColumns(column)))
+        rows += output_rows(block, predicted, model.classes)
         progress("Screening", len(rows), total)
     frame = pd.DataFrame(
         rows, columns=output_columns(table.columns, model.classes, *Decision._fields)
@@ -136,9 +136,9 @@ def screen(table: Table, model: Classifier, progress: Progress = quiet) -> Scree
     return Screening(table.path.name, frame, frame.iloc[:, column], labels, moved)
 
 
-def screen_document(judged: JudgedDocument, placed: bool = True) -> Screening:
+def screen_document(predicted: PredictedDocument, placed: bool = True) -> Screening:
     """With `placed`, a decision holds for one place in this document, and not for its text."""
-    name, sha256, table = judged.document.name, judged.document.sha256, judged.table
-    places = [Place(sha256, each.start, name, each.page) for each in judged.sentences if placed]
-    moved = drift_table(judged.model.card, judged.model.classes, judged.verdicts)
+    name, sha256, table = predicted.document.name, predicted.document.sha256, predicted.table
+    places = [Place(sha256, each.start, name, each.page) for each in predicted.sentences if placed]
+    moved = drift_table(predicted.model.card, predicted.model.classes, predicted.verdicts)
     return Screening(name, table, table["text"], None, moved, places=places)

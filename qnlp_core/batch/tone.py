@@ -29,14 +29,14 @@ SENTENCE_COLUMNS = ("document", "page", "start", "end", "text", "boilerplate", "
 _BLOCK = 250  # sentences between two reports of progress
 _PARTS, _SHORTEST_PART = 40, 3  # a document of one page is cut into parts of some sentences
 
-Judged = Verdict | TextError
+VerdictOrError = Verdict | TextError
 
 
 class Tone(NamedTuple):
     sentences: int  # those that count
     good: int
     bad: int
-    flagged: int  # with those that could not be judged
+    flagged: int  # with those that got no verdict
     boilerplate: int
     net_tone: float  # from -1 to 1; NaN if no sentence counts
 
@@ -54,19 +54,19 @@ def sentence_columns(classes: Sequence[str]) -> list[str]:
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class JudgedDocument:
-    """A document with a verdict for each sentence. `Lens.judge_document` makes one.
+class PredictedDocument:
+    """A document with a verdict for each sentence. `Lens.predict_document` makes one.
 
     Attributes:
         document: Its text, and what was set aside.
-        sentences: The sentences that were judged: all, or those that name `about`.
-        about: The name for whom they were judged, if any.
+        sentences: The sentences that were predicted: all, or those that name `about`.
+        about: The name that the verdicts are for, if any.
     """
 
     document: Document
     model: "Classifier"
     sentences: Sequence[Passage]
-    verdicts: Sequence[Judged]
+    verdicts: Sequence[VerdictOrError]
     about: str | None = None
 
     def __repr__(self) -> str:
@@ -98,15 +98,15 @@ class JudgedDocument:
     def _sum(self, indices: Sequence[int]) -> Tone:
         good, bad = (self.model.classes[at] for at in poles(self.model.classes))
         news = [at for at in indices if not self.sentences[at].boilerplate]
-        judged = {at: v for at in news if isinstance(v := self.verdicts[at], Verdict)}
-        labels = [verdict.label for verdict in judged.values()]
+        predicted = {at: v for at in news if isinstance(v := self.verdicts[at], Verdict)}
+        labels = [verdict.label for verdict in predicted.values()]
         return Tone(
-            sentences=len(judged),
+            sentences=len(predicted),
             good=labels.count(good),
             bad=labels.count(bad),
-            flagged=len(news) - sum(not verdict.doubts for verdict in judged.values()),
+            flagged=len(news) - sum(not verdict.doubts for verdict in predicted.values()),
             boilerplate=len(indices) - len(news),
-            net_tone=round(sum(map(self._tone_of, judged)) / (len(judged) or math.nan), 6),
+            net_tone=round(sum(map(self._tone_of, predicted)) / (len(predicted) or math.nan), 6),
         )
 
     @cached_property
@@ -157,30 +157,30 @@ class JudgedDocument:
         return frame.assign(net_tone=frame["tone"] / max(1, self.tone.sentences))
 
 
-def judge_document(
+def predict_document(
     document: Document, model: "Classifier", about: str | None = None, progress: Progress = quiet
-) -> JudgedDocument:
-    """Judge each sentence, or with `about` each sentence that holds that name."""
-    return _judged(document, model, document.naming(about), about, progress)
+) -> PredictedDocument:
+    """Predict each sentence, or with `about` each sentence that holds that name."""
+    return _predicted(document, model, document.naming(about), about, progress)
 
 
-def _judged(
+def _predicted(
     document: Document,
     model: "Classifier",
     sentences: Sequence[Passage],
     about: str | None,
     progress: Progress = quiet,
-) -> JudgedDocument:
-    verdicts: list[Judged] = []
+) -> PredictedDocument:
+    verdicts: list[VerdictOrError] = []
     for block in blocks(sentences, _BLOCK):
         verdicts += model.judge([sentence.text for sentence in block], [about] * len(block))
-        progress("Judging sentences", len(verdicts), len(sentences))
-    return JudgedDocument(document, model, sentences, verdicts, about)
+        progress("Predicting sentences", len(verdicts), len(sentences))
+    return PredictedDocument(document, model, sentences, verdicts, about)
 
 
-def judge_companies(
+def predict_companies(
     document: Document, model: "Classifier", progress: Progress = quiet
-) -> list[JudgedDocument]:
+) -> list[PredictedDocument]:
     """For each name that is found, its sentences as news for it. The most named comes first."""
     named: dict[str, dict[Passage, str]] = defaultdict(dict)
     for sentence in document.sentences:
@@ -189,10 +189,10 @@ def judge_companies(
             named[short.casefold()][sentence] = short
     results = []
     for found in sorted(named.values(), key=len, reverse=True):
-        results.append(_judged(document, model, list(found), next(iter(found.values()))))
-        progress("Judging companies", len(results), len(named))
+        results.append(_predicted(document, model, list(found), next(iter(found.values()))))
+        progress("Predicting companies", len(results), len(named))
     return results
 
 
-def company_table(companies: Iterable[JudgedDocument]) -> pd.DataFrame:
+def company_table(companies: Iterable[PredictedDocument]) -> pd.DataFrame:
     return pd.DataFrame([(c.about, *c.tone) for c in companies], columns=["about", *Tone._fields])

@@ -25,7 +25,7 @@ def predict(
     ] = None,
     text_column: TextColumn = None,
     about_column: Annotated[
-        str | None, Option(help="The column that names the company for whom each row is judged.")
+        str | None, Option(help="The column that names the company that each row's verdict is for.")
     ] = None,
     sheet: tables.Sheet = None,
     header_row: tables.HeaderRow = None,
@@ -38,7 +38,7 @@ def predict(
     scheduler: Annotated[str | None, Option(help="The address of a Dask scheduler.")] = None,
     device: TorchDevice = "cpu",
 ) -> None:
-    """Judge every row of a table or every sentence of a document, and write the results as CSV."""
+    """Predict each row of a table or sentence of a document, and write the results as CSV."""
     from qnlp_core.batch.choose import job_for
     from qnlp_core.batch.stream import Prediction
     from qnlp_core.files.layout import FileLayout

@@ -93,7 +93,7 @@ def evaluate(
         str, Option(help="The class of each label, as in 1=positive,0=neutral,-1=negative.")
     ] = "",
     about_column: Annotated[
-        str | None, Option(help="The column that names the company for whom each row is judged.")
+        str | None, Option(help="The column that names the company that each row's verdict is for.")
     ] = None,
     slice_column: Annotated[
         list[str] | None, Option(help="Score each value of this column apart. Repeatable.")

@@ -73,7 +73,7 @@ def explain(
     ] = None,
     model: Model = "default",
     target: Annotated[str | None, Option(help="The class to explain, if not the verdict.")] = None,
-    about: Annotated[str | None, Option(help="Judge the news for this name in the text.")] = None,
+    about: Annotated[str | None, Option(help="Give the verdict for this name in the text.")] = None,
     backend: Annotated[
         str, Option(help=f"Free: {', '.join(FREE)}. Paid: {', '.join(NEXUS)}.")
     ] = EXACT,

@@ -39,7 +39,7 @@ def add(
     reason: Annotated[
         str, Option(help="Why; needed for an override, and to replace a decision.")
     ] = "",
-    about: Annotated[str | None, Option(help="The name for whom the news is judged.")] = None,
+    about: Annotated[str | None, Option(help="The name that the verdict is for.")] = None,
     model: Model = "default",
     path: LogFile = None,
 ) -> None:

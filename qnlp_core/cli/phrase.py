@@ -20,7 +20,7 @@ def phrase(
         str | None, Argument(help="The phrase, or START:END. Left out, all are listed.")
     ] = None,
     model: Model = "default",
-    about: Annotated[str | None, Option(help="Judge the news for this name in the text.")] = None,
+    about: Annotated[str | None, Option(help="Give the verdict for this name in the text.")] = None,
     backend: Annotated[str, Option(help=f"Also measure it on: {', '.join(FREE[1:])}.")] = EXACT,
     shots: Annotated[int, Option(help="Shots in each of the three bases.")] = 1000,
     seed: int = 0,

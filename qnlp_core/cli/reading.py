@@ -24,7 +24,7 @@ def _typed(text: str) -> str:
 
 
 def read_sentence(text: str) -> str:
-    """A text that is judged whole."""
+    """A text that is read whole."""
     return check_text(_typed(text), MAX_SENTENCE_CHARACTERS, "sentence")
 
 

@@ -21,7 +21,7 @@ def check_size(pages: int = 0, characters: int = 0) -> None:
 
 
 class Aside(StrEnum):
-    """The kinds of text that are not prose, and so are not judged."""
+    """The kinds of text that are not prose, and so get no verdict."""
 
     TABLE = "table line"
     HEADING = "heading"
@@ -46,7 +46,7 @@ class Block:
 
     runs: list[TextRun] = field(default_factory=list)
     aside: Aside | None = None
-    listed: bool = False  # an item of a list, which is judged even with no full stop
+    listed: bool = False  # an item of a list, which is predicted even with no full stop
 
     @property
     def text(self) -> str:

@@ -36,7 +36,7 @@ _STYLE = f"""<style>
 
 
 def strip_html(by_page: pd.DataFrame) -> str:
-    """A bar for each page: up for good news, down for bad. `by_page` is a judged document's."""
+    """A bar for each page: up for good news, down for bad. `by_page` is a predicted document's."""
     unit = by_page.columns[0]
     largest = max([_FULL_BAR, *by_page["net_tone"].dropna().abs()])
     bars = []

@@ -27,7 +27,7 @@ def strength_name(strength: float) -> str:
 def outcome_html(reading: TextReading, outcome: Outcome, title: str) -> str:
     """The verdict at one strength, and the text if that is no longer the same."""
     if outcome.after is None or outcome.verdict is None:
-        return '<p class="qnlp-review">That leaves no words that the model can judge.</p>'
+        return '<p class="qnlp-review">That leaves no words that the model can read.</p>'
     model, (label, probabilities, doubts, *_) = reading.model, outcome.verdict
     probabilities_by_class = dict(zip(model.classes, probabilities.tolist(), strict=True))
     text = outcome.after.sentence.text

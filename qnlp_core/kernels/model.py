@@ -106,7 +106,7 @@ class KernelModel(Classifier):
         return [self._read(text) for text in texts]
 
     def sentences(self, text: str) -> list[str]:
-        """It was trained on whole texts, and so judges a text whole."""
+        """It was trained on whole texts, and so reads a text whole."""
         return [text]
 
     @cached_property

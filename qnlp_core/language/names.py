@@ -1,4 +1,4 @@
-"""Finding the names in a text, for whom its news could be judged."""
+"""Finding the names in a text, for which a verdict can be asked."""
 
 import re
 

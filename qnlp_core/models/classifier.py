@@ -46,7 +46,7 @@ def listed_names(about: str | Iterable[str | None] | None, texts: int) -> list[s
 
 
 def takes_no_name(model: str) -> OptionError:
-    return OptionError(f"{model} was not trained to judge for one name. Leave about out.")
+    return OptionError(f"{model} was not trained to give a verdict for one name. Leave about out.")
 
 
 def find_doubts(p_label: float, review_below: float, words: int, unknown: int) -> list[str]:
@@ -98,7 +98,7 @@ class Classifier(ABC):
 
     @abstractmethod
     def sentences(self, text: str) -> list[str]:
-        """The parts of a longer text that the model is meant to judge one at a time."""
+        """The parts of a longer text that the model is meant to predict one at a time."""
 
     @abstractmethod
     def opposite(self, word: Word) -> str | None:
@@ -106,7 +106,7 @@ class Classifier(ABC):
 
     @property
     def takes_names(self) -> bool:
-        """Whether it was trained to judge the news for one name in the text."""
+        """Whether it was trained to give a verdict for one name in the text."""
         return False
 
     def encoding(self, sentence: Sentence) -> Encoding | None:

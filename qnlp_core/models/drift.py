@@ -21,16 +21,16 @@ _MIX_SHIFT, _ACCURACY_FALL = 0.2, 0.08
 
 def profile(verdicts: Sequence[Verdict | TextError], classes: Sequence[str]) -> Profile | None:
     """The measures of these verdicts. None if there is no verdict among them."""
-    judged = [verdict for verdict in verdicts if isinstance(verdict, Verdict)]
-    if not judged:
+    predicted = [verdict for verdict in verdicts if isinstance(verdict, Verdict)]
+    if not predicted:
         return None
-    words, labels = sum(v.words for v in judged), Counter(v.label for v in judged)
+    words, labels = sum(v.words for v in predicted), Counter(v.label for v in predicted)
     return Profile(
-        words=words / len(judged),
-        unknown_share=sum(v.unknown_words for v in judged) / words,
-        confidence=sum(v.probabilities.max() for v in judged) / len(judged),
-        class_mix={name: labels[name] / len(judged) for name in classes},
-        flagged_share=sum(bool(v.doubts) for v in judged) / len(judged),
+        words=words / len(predicted),
+        unknown_share=sum(v.unknown_words for v in predicted) / words,
+        confidence=sum(v.probabilities.max() for v in predicted) / len(predicted),
+        class_mix={name: labels[name] / len(predicted) for name in classes},
+        flagged_share=sum(bool(v.doubts) for v in predicted) / len(predicted),
     )
 
 
@@ -49,7 +49,7 @@ def _measures(trained: Profile, seen: Profile) -> list[Measure]:
         rows.append(share("flagged for review", before, now, now - before > _FLAGGED_RISE))
     for name, before in trained.class_mix.items():
         now = seen.class_mix[name]
-        rows.append(share(f"judged {name}", before, now, abs(now - before) > _MIX_SHIFT))
+        rows.append(share(f"predicted {name}", before, now, abs(now - before) > _MIX_SHIFT))
     return rows
 
 

@@ -24,7 +24,7 @@ MISTAKES = "Every mistake"
 
 
 def cell_name(label: str, predicted: str) -> str:
-    return f"Labelled {label}, judged {predicted}"
+    return f"Labelled {label}, predicted {predicted}"
 
 
 def bin_name(number: int) -> str:
@@ -83,7 +83,7 @@ class Evaluation:
         return pd.DataFrame([{"class": name, **row} for name, row in self.per_class().items()])
 
     def confusion_table(self) -> pd.DataFrame:
-        columns = [f"judged {name}" for name in self.classes]
+        columns = [f"predicted {name}" for name in self.classes]
         return pd.DataFrame(self.confusion, self.classes, columns).reset_index(names="label")
 
     def listing(self, index: pd.Index) -> pd.DataFrame:
@@ -120,9 +120,9 @@ class Evaluation:
 
 
 def evaluate(model: Classifier, labelled: pd.DataFrame) -> Evaluation:
-    """Judge the `text` of each row, for the name in `about` if that is there, against `label`."""
+    """Predict the `text` of each row, for any name in `about`, and score it against `label`."""
     results = model.predict(labelled["text"], labelled.get("about")).assign(label=labelled["label"])
-    judged = results[results["error"] == ""]
-    if judged.empty:
+    answered = results[results["error"] == ""]
+    if answered.empty:
         raise FileError(f"No row got a verdict. The first: {results['error'].iloc[0]}")
-    return Evaluation(model.classes, judged, len(results) - len(judged))
+    return Evaluation(model.classes, answered, len(results) - len(answered))

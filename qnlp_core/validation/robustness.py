@@ -117,7 +117,7 @@ def run_tests(
     wording: Wording,
     progress: Progress = quiet,
 ) -> list[RobustnessResult]:
-    """Every test's outcome. None needs labels: an edited text is judged against its original.
+    """Every test's outcome. None needs labels: an edited text is compared with its original.
 
     Args:
         model: The model under test.
@@ -132,20 +132,24 @@ def run_tests(
         CHANGES: lambda before, after: after != before,
         OPPOSITE: lambda before, after: sign[after] == -sign[before],
     }
-    judged = {(s.text, s.about): label for s, label in zip(sources, verdicts, strict=True)}
+    predicted = {(s.text, s.about): label for s, label in zip(sources, verdicts, strict=True)}
     news = [source for source, label in zip(sources, verdicts, strict=True) if sign.get(label)]
     tests, outcomes = list(_tests(sources, news, wording)), []
     for done, (name, expected, made) in enumerate(tests, 1):
         pairs = [pair for pair in dict.fromkeys(made) if pair.before != pair.after]
-        new = [t for t in dict.fromkeys(t for pair in pairs for t in pair[1:]) if t not in judged]
+        new = [
+            t for t in dict.fromkeys(t for pair in pairs for t in pair[1:]) if t not in predicted
+        ]
         found = model.judge([text for text, _ in new], [about for _, about in new])
-        judged |= {
+        predicted |= {
             t: v.label if isinstance(v, Verdict) else "" for t, v in zip(new, found, strict=True)
         }
         cases = [
-            FailedPair(row, before.text, judged[before], after.text, judged[after], after.about)
+            FailedPair(
+                row, before.text, predicted[before], after.text, predicted[after], after.about
+            )
             for row, before, after in pairs
-            if judged[before]
+            if predicted[before]
         ]
         failures = [
             case

@@ -106,7 +106,7 @@ class Validation:
     def __repr__(self) -> str:
         return f"<Validation on {self.data.name}: {self.headline()}>"
 
-    def _judged_by(self, model: Classifier) -> list[Verdict | TextError]:
+    def _predicted_by(self, model: Classifier) -> list[Verdict | TextError]:
         examples, verdicts = self.data.examples, []
         for at in range(0, len(examples), BLOCK):
             block = examples[at : at + BLOCK]
@@ -122,7 +122,7 @@ class Validation:
 
     @cached_property
     def _verdicts(self) -> list[Verdict | TextError]:
-        return self._judged_by(self.model)
+        return self._predicted_by(self.model)
 
     def _column(self, values: Sequence[object]) -> pd.Series:
         return pd.Series(values, [example.row - 1 for example in self.data.examples])
@@ -170,7 +170,7 @@ class Validation:
             column = [example.other for example in self.data.examples]
             answers.append((f"the column {self.data.compare_column}", column))
         if self.other_model:
-            verdicts = self._judged_by(self.other_model)
+            verdicts = self._predicted_by(self.other_model)
             labels = (verdict.label if isinstance(verdict, Verdict) else "" for verdict in verdicts)
             column = [as_class(label, self.model.classes) for label in labels]
             answers.append((f"the model {self.other_name or self.other_model.name}", column))
@@ -180,7 +180,7 @@ class Validation:
 
     @cached_property
     def _sources(self) -> list[RowReading]:
-        """Distinct judged texts, in an order that looks random and depends on nothing else."""
+        """Distinct predicted texts, in an order that looks random and depends on nothing else."""
         rows = self.results[self.results["error"] == ""].drop_duplicates(["text", "about"])
         rows = rows.loc[sorted(rows.index, key=rows["text"].map(shuffle_key).get)[:_EDITED]]
         read = self.model.read_all(list(rows["text"]), [name or None for name in rows["about"]])
@@ -250,7 +250,7 @@ class Validation:
     def scores(self) -> dict[str, Any]:
         """The main scores. Without labels, each is None."""
         results, evaluation = self.results, self.evaluation
-        judged = results["error"] == ""
+        predicted = results["error"] == ""
         scores = evaluation.summary() if evaluation else dict.fromkeys(SUMMARY_KEYS) | {"rows": 0}
         right = evaluation and share_interval(
             int(evaluation.correct.sum()), len(evaluation.correct)
@@ -258,8 +258,8 @@ class Validation:
         return scores | {
             "accuracy_interval": right,
             "calibration": evaluation and evaluation.calibration_bins().to_dict("records"),
-            "errors": int((~judged).sum()),
-            "unlabelled": int((judged & (results["label"] == "")).sum()),
+            "errors": int((~predicted).sum()),
+            "unlabelled": int((predicted & (results["label"] == "")).sum()),
         }
 
     def summary(self) -> dict[str, Any]:
@@ -279,7 +279,7 @@ class Validation:
     def headline(self) -> str:
         found = self.scores()
         if not found["rows"]:
-            return "No judged row has a label, so there are no scores."
+            return "No row with a verdict has a label, so there are no scores."
         low, high = found["accuracy_interval"]
         return (
             f"{self.model.name} is right on {found['accuracy']:.1%} of "

@@ -10,7 +10,7 @@ from qnlp_core.models.scoring import share_interval
 
 
 def queue_of(rows):
-    """Every tenth row is flagged, and the second could not be judged."""
+    """Every tenth row is flagged, and the second got no verdict."""
     results = pd.DataFrame(
         {"predicted": "neutral", "needs_review": at % 10 == 0 or at == 1, "error": "x" * (at == 1)}
         for at in range(rows)

@@ -6,7 +6,7 @@ import pytest
 
 import qnlp_core
 from qnlp_core.batch.changes import bad_news_changes
-from qnlp_core.batch.tone import judge_companies, judge_document
+from qnlp_core.batch.tone import predict_companies, predict_document
 from qnlp_core.documents.reading import text_document
 from qnlp_core.errors import TextError
 from qnlp_core.language.tokens import ABOUT
@@ -22,8 +22,8 @@ def output(run):
     return pd.read_csv(io.StringIO(run.stdout))
 
 
-def judged(lens, *sentences):
-    return judge_document(text_document("a", " ".join(sentences)), lens.model)
+def predicted(lens, *sentences):
+    return predict_document(text_document("a", " ".join(sentences)), lens.model)
 
 
 def test_a_document_gives_the_same_rows_through_each_interface(qnlp, lens, tmp_path):
@@ -85,12 +85,12 @@ def test_a_list_of_texts_stays_a_table_unless_asked(qnlp, tmp_path):
 
 
 def test_boilerplate_does_not_move_the_tone(lens):
-    bare, hedged = judged(lens, GOOD, PLAIN).tone, judged(lens, GOOD, *CAUTION, PLAIN).tone
+    bare, hedged = predicted(lens, GOOD, PLAIN).tone, predicted(lens, GOOD, *CAUTION, PLAIN).tone
     assert hedged == bare._replace(boilerplate=len(CAUTION))
 
 
 def test_the_net_tone_traces_to_every_page_and_word(lens):
-    found = judged(lens, GOOD, "Net loss narrowed, but orders fell.", *CAUTION, BAD, PLAIN)
+    found = predicted(lens, GOOD, "Net loss narrowed, but orders fell.", *CAUTION, BAD, PLAIN)
     parts = [found.trace(row) for row in found.table.index]
     assert sum(p["net_tone"].sum() for p in parts) == pytest.approx(found.tone.net_tone, abs=1e-5)
     pages = found.by_page
@@ -100,8 +100,10 @@ def test_the_net_tone_traces_to_every_page_and_word(lens):
 
 
 def test_bad_news_that_only_changes_its_amounts_is_neither_new_nor_gone(lens):
-    earlier = judged(lens, "Sales fell 5% in 2025.", "Profit fell sharply.", "Orders rose sharply.")
-    later = judged(lens, "Sales fell 7% in 2026.", "Profit rose sharply.", BAD)
+    earlier = predicted(
+        lens, "Sales fell 5% in 2025.", "Profit fell sharply.", "Orders rose sharply."
+    )
+    later = predicted(lens, "Sales fell 7% in 2026.", "Profit rose sharply.", BAD)
     new, vanished = bad_news_changes(earlier, later)
     assert (list(new["text"]), list(vanished["text"])) == ([BAD], ["Profit fell sharply."])
 
@@ -118,7 +120,7 @@ def for_nokia(monkeypatch):
     monkeypatch.setattr(Classifier, "judge", partial_to_nokia)
 
 
-def test_each_row_is_judged_for_the_company_in_its_column(qnlp, tmp_path, for_nokia):
+def test_each_row_is_predicted_for_the_company_in_its_column(qnlp, tmp_path, for_nokia):
     pairs = [(PLAIN, "Nokia "), (PLAIN, "Ericsson"), (PLAIN, "")]
     file = write_csv(tmp_path / "a.csv", pairs, ("text", "company"))
     rows = output(qnlp("predict", file, "--about-column", "company"))
@@ -127,7 +129,7 @@ def test_each_row_is_judged_for_the_company_in_its_column(qnlp, tmp_path, for_no
 
 def test_tone_is_listed_for_each_company(lens, for_nokia):
     text = "Nokia Corp. won the deal from Ericsson. Mr. Aho said that Nokia has zorbles (b) ☒."
-    found = judge_companies(text_document("a", text), lens.model)
+    found = predict_companies(text_document("a", text), lens.model)
     assert [(c.about, c.tone.good, c.tone.bad) for c in found] == [
         ("Nokia", 2, 0),
         ("Ericsson", 0, 1),
@@ -138,9 +140,9 @@ def test_a_name_reaches_the_reader_and_one_that_is_absent_is_an_error(lens, monk
     index = lens.chunk_model.ansatz.index
     monkeypatch.setitem(index, ABOUT, index.get(ABOUT, index["company"]))
     document = text_document("a", f"Nokia won the deal from Ericsson. {BAD}")
-    found = lens.judge_document(document, about="Ericsson").table
+    found = lens.predict_document(document, about="Ericsson").table
     alone = lens.predict(found["text"], about="Ericsson")
     assert list(found["p_positive"]) == pytest.approx(list(alone["p_positive"]), abs=1e-6)
     assert list(lens.tone_by_company(document)["about"]) == ["Nokia", "Ericsson"]
     with pytest.raises(TextError, match="not in the text"):
-        lens.judge_document(document, about="Apple")
+        lens.predict_document(document, about="Apple")

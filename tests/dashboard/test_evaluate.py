@@ -29,7 +29,7 @@ def test_from_a_files_own_labels_to_a_sentence_and_a_report(page, address, tmp_p
     box = plot.bounding_box()
     page.mouse.click(box["x"] + box["width"] * 0.9, box["y"] + box["height"] * 0.9, delay=150)
     listed = page.get_by_role("combobox", name="Sentences")
-    expect(listed).to_have_value("Labelled positive, judged positive")
+    expect(listed).to_have_value("Labelled positive, predicted positive")
     for tab, words in (
         ("Slices", "Worst first"),
         ("Review bar", "The file is too small"),
@@ -54,4 +54,4 @@ def test_from_a_files_own_labels_to_a_sentence_and_a_report(page, address, tmp_p
     click_first_row(page, "sentences")
     expect(page.locator(".qnlp-sentence")).to_have_text("Sales rose.")
     page.go_back()
-    expect(listed).to_have_value("Labelled positive, judged positive")
+    expect(listed).to_have_value("Labelled positive, predicted positive")

@@ -11,7 +11,7 @@ from tests.samples import write_csv
 ROWS = [
     ("The company's sales collapsed in March", "negative", "[[20, 29]]"),
     ("The company's orders collapsed in March", "negative", "[[0, 3]]"),
-    ("The company's profit collapsed in March", "positive", "[[21, 30]]"),  # judged wrongly
+    ("The company's profit collapsed in March", "positive", "[[21, 30]]"),  # predicted wrongly
     ("The board meets in May", "neutral", "[[4, 9]]"),
     ("Sales fell", "negative", "[]"),
 ]

@@ -53,7 +53,7 @@ A, B = "Sales rose a lot", "Costs fell a bit"
         f"text\r{A}\r{B}\r",
     ],
 )
-def test_both_rows_are_found_and_no_header_is_judged(content):
+def test_both_rows_are_found_and_no_header_is_predicted(content):
     assert [text.strip() for text in texts(content.encode())] == [A, B]
 
 

@@ -63,7 +63,7 @@ def test_a_kernel_reads_the_tokens_that_it_was_trained_on(every_lens):
     assert [" ".join(w.key for w in words if w.key)] == Preprocessor(False).transform([text])
 
 
-def test_a_table_is_judged_by_its_one_column_or_refused(lens):
+def test_a_table_is_predicted_by_its_one_column_or_refused(lens):
     frame = pd.DataFrame({"text": ["Sales fell."], "other": [1]}, index=[7])
     assert lens.predict(frame[["text"]])["predicted"].to_dict() == {7: "negative"}
     for texts in (frame, {"text": "Sales fell."}, b"Sales fell.", None):

@@ -90,7 +90,7 @@ def test_slices_come_worst_first_and_lead_to_their_rows(lens):
     assert {each["by"] for each in rest} >= {"length", "numbers", "negation", "unknown words"}
     assert list(found.rows(found.slices[0].index)["Sector"]) == ["oil"] * 4
     groups = found.evaluation.groups()
-    assert list(groups["Labelled positive, judged negative"]) == [30, 31, 32]
+    assert list(groups["Labelled positive, predicted negative"]) == [30, 31, 32]
     assert sum(len(index) for name, index in groups.items() if "Confidence" in name) == 34
 
 
