@@ -39,22 +39,23 @@ def _chosen_name(lens: Lens, text: str, compare: bool) -> str:
         st.error(f"“{literal(asked)}” is not in this sentence, so it is judged for no one name.")
         state.put("about", asked := _NOBODY)
     names = list(dict.fromkeys(filter(None, [*found, asked])))
+    if not names:
+        return asked
     with st.container(horizontal=True, vertical_alignment="center", gap="small"):
         st.caption("Good or bad for whom?", width="content")
-        if names:
-            st.segmented_control(
-                "Judge the news for",
-                [_NOBODY, *names],
-                required=True,
-                format_func=lambda name: literal(name) or "No one name",
-                label_visibility="collapsed",
-                **state.linked("about", _NOBODY),
-            )
+        st.segmented_control(
+            "Judge the news for",
+            [_NOBODY, *names],
+            required=True,
+            format_func=lambda name: literal(name) or "No one name",
+            label_visibility="collapsed",
+            **state.linked("about", _NOBODY),
+        )
         st.text_input(
-            "A name in the sentence",
+            "Another name in the sentence",
             key="typed name",
             on_change=_take_typed_name,
-            placeholder="Another name" if names else "A name in the sentence",
+            placeholder="Another name",
             label_visibility="collapsed",
             width=200,
         )

@@ -5,7 +5,7 @@ import { loadPlotly } from "./plot.js";
 const LONGEST_QUERY = 6000; // characters; servers refuse much longer addresses
 const push = history.pushState.bind(history);
 const replace = history.replaceState.bind(history);
-let acted = false;
+let acted = navigator.userActivation.hasBeenActive;
 
 // A long query moves behind the "#", which the browser keeps to itself. See `state.is_folded`.
 function folded(address) {
@@ -14,23 +14,23 @@ function folded(address) {
   return `${url.pathname}?${new URLSearchParams({ model: url.searchParams.get("model"), folded: 1 })}#${url.search}`;
 }
 
-// Streamlit reads the address while it handles the event, and so sees the whole query.
+// Streamlit reads the address on this event, so the whole query is put there for that moment.
 function unfold() {
   if (!location.hash.startsWith("#?")) return;
   replace({}, "", location.pathname + location.hash.slice(1));
-  setTimeout(() => history.replaceState({}, "", location.href));
+  dispatchEvent(new PopStateEvent("popstate"));
+  history.replaceState({}, "", location.href);
 }
 
 // One action makes one entry in the history, however many times the server then sets the address.
 history.replaceState = (state, title, address) => replace(state, title, folded(address));
 history.pushState = (state, title, address) => {
-  const isStep = acted || new URL(address, location.href).pathname !== location.pathname;
+  (acted ? push : replace)(state, title, folded(address));
   acted = false;
-  (isStep ? push : replace)(state, title, folded(address));
 };
 for (const type of ["pointerdown", "click", "keydown"]) addEventListener(type, () => (acted = true), true);
-addEventListener("popstate", unfold, true);
-if (location.hash.startsWith("#?")) dispatchEvent(new PopStateEvent("popstate"));
+addEventListener("popstate", unfold);
+unfold();
 
 // In Streamlit's box for several lines, only Ctrl+Enter sends the text. This makes Enter do so.
 document.addEventListener("keydown", (event) => {

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from qnlp_core.cli.terminal import printable, show
+from qnlp_core.explain.rounding import add_up
 
 if TYPE_CHECKING:
     from qnlp_core.explain.record import Explanation
@@ -50,13 +51,16 @@ def _words(record: "Explanation", largest: float) -> Iterator[str]:
     ranked = sorted(record.words, key=lambda word: -abs(word.attribution))
     listed = [word for word in ranked[:_LISTED_WORDS] if abs(word.attribution) >= _LEAST]
     yield f"Words, and what they add to the score for {record.score.target}:"
-    yield f"{record.score.baseline:+8.2f}  baseline"
-    for word in sorted(listed, key=lambda word: word.start):
+    rest = [word.attribution for word in ranked[len(listed) :]]
+    listed.sort(key=lambda word: word.start)
+    parts = add_up([record.score.baseline, *(word.attribution for word in listed), sum(rest)], 2)
+    yield f"{parts[0]:+z8.2f}  baseline"
+    for word, part in zip(listed, parts[1:-1], strict=True):
         bar = ("+" if word.attribution > 0 else "-") * round(_BAR * abs(word.attribution) / largest)
-        yield f"{word.attribution:+8.2f}  {_one_line(word.text):<18} {bar}".rstrip()
-    if rest := ranked[len(listed) :]:
-        yield f"{sum(word.attribution for word in rest):+z8.2f}  {len(rest)} other word(s)"
-    yield f"{record.score.value:+8.2f}  score"
+        yield f"{part:+z8.2f}  {_one_line(word.text):<18} {bar}".rstrip()
+    if rest:
+        yield f"{parts[-1]:+z8.2f}  {len(rest)} other word(s)"
+    yield f"{sum(parts):+z8.2f}  score"
 
 
 def _circuits(record: "Explanation") -> Iterator[str]:

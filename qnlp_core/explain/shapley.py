@@ -54,7 +54,9 @@ def chunk_attributions(model: ChunkModel, head_input: HeadInput) -> Attributions
 
     def score(subsets: Floats) -> Floats:
         return (
-            model.scores(head_input.varied(present=head_input.bloch.new_tensor(subsets)))
+            model.scores(
+                head_input.varied(present=head_input.present * head_input.bloch.new_tensor(subsets))
+            )
             .cpu()
             .numpy()
         )

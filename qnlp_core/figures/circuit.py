@@ -18,16 +18,17 @@ _SHORT = {
     "Reset": "0",
 }
 _ONE, _TWO = "#5B6B86", "#00805E"
+_COLUMN, _NAMES = 28, 110  # pixels
 HOW_TO_READ = (
-    "Time runs to the right, a line for each qubit. Green gates "
-    "entangle; hover for angles, drag to pan."
+    "Time runs to the right, with a line for each qubit. Green gates entangle. Hover for angles, "
+    "and scroll sideways for the rest."
 )
 
 
 def circuit_figure(
-    circuit: "pytket.Circuit", names: list[str] | None = None, columns: int = 26
+    circuit: "pytket.Circuit", names: list[str] | None = None, columns: int = 8
 ) -> go.Figure:
-    """A line for each qubit, labelled by `names`. The first `columns` of gates are in view."""
+    """A line for each qubit, labelled by `names`, and at least `columns` of gates long."""
     free = [0] * circuit.n_qubits
     boxes: list[tuple[int, int, str, str, str]] = []
     links: list[tuple[Any, Any]] = []
@@ -63,11 +64,12 @@ def circuit_figure(
         ),
     ]
     wires = [plain(name, 18) for name in names or [f"q{row}" for row in range(len(free))]]
+    columns = max(columns, *free)
     layout = {
         "height": 70 + 32 * len(free),
         "margin": {"l": 10, "r": 10, "t": 10, "b": 10},
         "showlegend": False,
-        "dragmode": "pan",
+        "meta": {"least_width": _NAMES + _COLUMN * columns},
         "xaxis": {"range": [-0.7, columns], "visible": False},
         "yaxis": {
             "tickvals": list(range(len(free))),

@@ -71,7 +71,7 @@ def _arrow(phrase: Phrase, dotted: bool = False, prefix: str = "") -> Arrow:
 def _vectors_html(rows: Sequence[tuple[str, Phrase]]) -> str:
     cells = "".join(
         f"<tr><td>{_dot(phrase)}</td><td>{escape(phrase.text)} <small>{escape(role)}</small></td>"
-        + "".join(f"<td>{value:+.2f}</td>" for value in phrase.bloch)
+        + "".join(f"<td>{value:+z.2f}</td>" for value in phrase.bloch)
         + "</tr>"
         for role, phrase in rows
     )

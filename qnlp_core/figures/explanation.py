@@ -55,7 +55,7 @@ def waterfall(record: Explanation) -> go.Figure:
         "x": steps,
         "width": 0.42,
         "measure": ["absolute", *["relative"] * len(values), "total"],
-        "text": [f"{round(value, 2) + 0:+.2f}" for value in (*rounded, sum(rounded))],
+        "text": [f"{value:+z.2f}" for value in (*rounded, sum(rounded))],
         "textposition": "outside",
         "hoverinfo": "skip",
         "increasing": {

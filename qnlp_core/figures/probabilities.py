@@ -3,21 +3,34 @@
 from collections.abc import Mapping, Sequence
 from html import escape
 
+from qnlp_core.explain.rounding import add_up
 from qnlp_core.figures.style import class_colours
 from qnlp_core.models.calibration import Calibration
 
 Intervals = Mapping[str, tuple[float, float]]
 
 
-def probability_html(probabilities: Mapping[str, float], intervals: Intervals | None = None) -> str:
+def _rounded(probabilities: Mapping[str, float], first: str) -> dict[str, float]:
+    """To a tenth of a percent. `first` is rounded as usual, and the rest make up the whole."""
+    own = round(probabilities[first], 3)
+    rest = {name: value for name, value in probabilities.items() if name != first}
+    scale = (1 - own) / (1 - probabilities[first]) if own < 1 else 0
+    shares = add_up([value * scale for value in rest.values()], 3)
+    return dict(zip(rest, shares, strict=True)) | {first: own}
+
+
+def probability_html(
+    probabilities: Mapping[str, float], intervals: Intervals | None = None, verdict: str = ""
+) -> str:
     """One bar that the classes divide, over a key."""
     bar, key = [], []
+    shown = _rounded(probabilities, verdict or max(probabilities, key=probabilities.__getitem__))
     for name, colour in class_colours(list(probabilities)).items():
         ends = " ({:.0%} to {:.0%})".format(*intervals[name]) if intervals else ""
         bar.append(f'<span style="background:{colour};flex:{probabilities[name]:.4f}"></span>')
         key.append(
             f'<span><i style="background:{colour}"></i>'
-            f"{escape(name)} {probabilities[name]:.1%}{ends}</span>"
+            f"{escape(name)} {shown[name]:.1%}{ends}</span>"
         )
     return (
         f'<div class="qnlp-probabilities"><div class="qnlp-bar">{"".join(bar)}</div>'
@@ -67,6 +80,6 @@ def verdict_html(
         f'<div class="qnlp-answer" style="--colour:{class_colours(list(probabilities))[label]}">'
         f'<div>{heading}<div class="qnlp-verdict">{escape(label.capitalize())}'
         f", {probabilities[label]:.1%}</div></div>"
-        f"{probability_html(probabilities, intervals)}"
+        f"{probability_html(probabilities, intervals, label)}"
         f"{''.join(f'<p>{escape(note)}</p>' for note in notes)}{review if doubts else ''}</div>"
     )

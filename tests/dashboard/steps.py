@@ -5,10 +5,17 @@ import json
 from playwright.sync_api import expect
 
 
+def box(page):
+    return page.get_by_label("Type a financial sentence")
+
+
+def enter(page, text):
+    box(page).fill(text)
+    box(page).press("Enter")
+
+
 def type_sentence(page, text):
-    box = page.get_by_label("Type a financial sentence")
-    box.fill(text)
-    box.press("Enter")
+    enter(page, text)
     expect(page.locator(".qnlp-sentence")).to_have_text(text)
 
 
@@ -19,10 +26,10 @@ def settled(page):
 
 def choose(page, label, option):
     """Pick from a drop-down list."""
-    box = page.get_by_role("combobox", name=label)
-    box.hover()  # which scrolls to it first: an open list closes on a scroll
-    box.evaluate("() => new Promise((done) => requestAnimationFrame(() => setTimeout(done)))")
-    box.click()
+    field = page.get_by_role("combobox", name=label)
+    field.hover()  # which scrolls to it first: an open list closes on a scroll
+    field.evaluate("() => new Promise((done) => requestAnimationFrame(() => setTimeout(done)))")
+    field.click()
     page.get_by_role("option", name=option).click()
 
 
@@ -43,3 +50,14 @@ def stages(block):
 def figures(block):
     """Its figures, by name."""
     return {name: drawn for stage in stages(block) for name, drawn in stage["figures"].items()}
+
+
+def downloaded(page, button):
+    with page.expect_download() as download:
+        button.click()
+    return download.value.path().read_bytes()
+
+
+def plotted(page, name):
+    """The traces that the browser has drawn in a figure."""
+    return page.locator(f"[data-figure={name}] .js-plotly-plot").evaluate("plot => plot.data")
