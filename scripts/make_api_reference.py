@@ -24,7 +24,7 @@ SECTIONS = {
         "qnlp_core.explain.responses:Responses",
         "qnlp_core.backends.tomography:Measurement",
         "qnlp_core.documents.document:Document",
-        "qnlp_core.batch.tone:JudgedDocument",
+        "qnlp_core.batch.tone:PredictedDocument",
         "qnlp_core.validation.validation:Validation",
     ],
     "Backends": ["qnlp_core.backends.options:Sampling", "qnlp_core.backends.spending:Spending"],
@@ -69,7 +69,10 @@ def members(kind: type) -> dict[str, Any]:
         name: member
         for name, member in vars(kind).items()
         if name[0] != "_"
-        and (isinstance(member, property | cached_property) or getattr(member, "__name__", "") == name)
+        and (
+            isinstance(member, property | cached_property)
+            or getattr(member, "__name__", "") == name
+        )
     }
 
 

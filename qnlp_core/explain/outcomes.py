@@ -112,7 +112,9 @@ def outcomes(family: Family, reading: TextReading, chosen: Chunks) -> list[Outco
         elif variant is not None:
             whole, bloch = reading.chunked, variant.bloch[0].cpu().numpy()
             after = AlteredReading(whole.model, whole.sentence, bloch, whole.kept, variant)
-        verdict = after and reading.model.verdict(after.sentence, softmax(scores[strength]))
+        verdict = (
+            reading.model.verdict(after.sentence, softmax(scores[strength])) if after else None
+        )
         change = float((scores[strength] - reading.scores) @ weights)
         phrases = _changed_phrases(family, reading, chosen, strength)
         return Outcome(strength, change, after, verdict, origins, phrases)
