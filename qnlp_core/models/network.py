@@ -15,6 +15,7 @@ from qnlp_core.models.additive_head import AdditiveHead
 from qnlp_core.models.ansatz import Ansatz
 from qnlp_core.models.head import Head, HeadInput
 from qnlp_core.models.iqp_ansatz import IqpAnsatz
+from qnlp_core.models.mixing_ansatz import MixingTreeAnsatz
 from qnlp_core.models.pair_head import PairHead
 from qnlp_core.models.prototype_head import PrototypeHead
 from qnlp_core.models.transformer_head import TransformerHead
@@ -22,6 +23,7 @@ from qnlp_core.models.tree_ansatz import TreeAnsatz
 from qnlp_core.models.weighted_ansatz import WeightedTreeAnsatz
 
 ANSATZE: dict[str, type[Ansatz[Any]]] = {
+    "mixing-tree": MixingTreeAnsatz,
     "tree": TreeAnsatz,
     "weighted-tree": WeightedTreeAnsatz,
     "iqp": IqpAnsatz,

@@ -7,14 +7,17 @@ import torch
 from torch import Tensor, nn
 
 from qnlp_core.circuits.tree import STEP_GATES
-from qnlp_core.circuits.tree_simulator import Forest
 from qnlp_core.models.tree_ansatz import EncodedTrees, TreeAnsatz
 
 _LOG_RANGE = 6
 
 
-def phrase_weights(forest: Forest, weights: Tensor) -> Tensor:
-    """From (words, k): each step's sums over its head's and dependent's phrases, (steps, 2 k)."""
+def log_phrase_weights(encoded: EncodedTrees, logs: Tensor) -> Tensor:
+    """For each step, the logs of the summed weights of its head's and its dependent's phrases.
+
+    `logs` has k numbers for each distinct word, and the result has shape (steps, 2 k).
+    """
+    forest, weights = encoded.forest, logs.clamp(-_LOG_RANGE, _LOG_RANGE).exp()[encoded.words]
     totals = weights.new_empty(len(forest.levels), 2, weights.shape[1])
     for level in np.unique(forest.levels):
         steps = np.flatnonzero(forest.levels == level)
@@ -22,7 +25,7 @@ def phrase_weights(forest: Forest, weights: Tensor) -> Tensor:
         words = torch.from_numpy(pairs).to(weights.device)
         totals[steps] = found = weights[words]
         weights = weights.index_add(0, words[:, 0], found[:, 1])
-    return totals.flatten(1)
+    return totals.flatten(1).log()
 
 
 class WeightedTreeAnsatz(TreeAnsatz):
@@ -42,7 +45,6 @@ class WeightedTreeAnsatz(TreeAnsatz):
             self.by_weight.weight[hidden:] = 0
 
     def _step_angles(self, encoded: EncodedTrees, codes: Tensor, hidden: Tensor) -> Tensor:
-        weights = self.weigh(codes).clamp(-_LOG_RANGE, _LOG_RANGE).exp()[encoded.words]
-        terms = self.by_weight(phrase_weights(encoded.forest, weights).log())
+        terms = self.by_weight(log_phrase_weights(encoded, self.weigh(codes)))
         inner, direct = terms.split([hidden.shape[1], len(STEP_GATES)], dim=1)
         return super()._step_angles(encoded, codes, hidden + inner) + direct

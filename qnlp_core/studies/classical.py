@@ -4,8 +4,8 @@ import torch
 from torch import Tensor
 
 from qnlp_core.circuits.tree_simulator import Trace, climb
+from qnlp_core.models.mixing_ansatz import MixingTreeAnsatz
 from qnlp_core.models.tree_ansatz import EncodedTrees
-from qnlp_core.models.weighted_ansatz import WeightedTreeAnsatz
 
 
 def _layer(ours: Tensor, theirs: Tensor, numbers: Tensor) -> Tensor:
@@ -14,7 +14,7 @@ def _layer(ours: Tensor, theirs: Tensor, numbers: Tensor) -> Tensor:
     return (mixed + bias - 0.2).tanh()
 
 
-class ClassicalTree(WeightedTreeAnsatz):
+class ClassicalTree(MixingTreeAnsatz):
     """Each step is a classical layer on two 3-vectors, set by the same 12 numbers as the gates."""
 
     def trace(self, encoded: EncodedTrees) -> Trace:

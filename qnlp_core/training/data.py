@@ -46,7 +46,10 @@ def _read_corpus(source: Source, folder: Path) -> pd.DataFrame:
         labels = dict(zip(listed["hash"], listed["label"], strict=True))
     found = [labels.get(text_hash(line), "") for line in lines]
     frame = pd.DataFrame({"text": lines, "about": "", "label": found}, dtype=object)
-    return frame.assign(split="train", trusted=frame["label"] != "")
+    frame = frame.assign(split="train", trusted=frame["label"] != "")
+    if source.most_unlabelled is None:
+        return frame
+    return frame[frame["trusted"] | ((~frame["trusted"]).cumsum() <= source.most_unlabelled)]
 
 
 def _read(source: Source, folder: Path) -> pd.DataFrame:

@@ -11,8 +11,9 @@ from qnlp_core.models.card import Axis, Card, Failure
 from qnlp_core.models.chunk_model import ChunkModel
 from qnlp_core.models.drift import profile
 from qnlp_core.models.evaluation import evaluate
-from qnlp_core.training.data import Data
-from qnlp_core.training.recipe import Recipe
+from qnlp_core.training.phrases import phrase_correlation
+from qnlp_core.training.rehearsal import changed_verdicts
+from qnlp_core.training.setup import TrainingSetup
 
 _SAMPLE = 3000
 _WEAK = 0.3  # an axis with no stronger correlation than this is left unnamed
@@ -63,15 +64,27 @@ def _sample(rows: pd.DataFrame) -> list[str]:
     return list(rows["text"].sample(min(len(rows), _SAMPLE), random_state=0))
 
 
-def describe(model: ChunkModel, recipe: Recipe, data: Data) -> Card:
+def _phrase_correlations(model: ChunkModel, setup: TrainingSetup) -> dict[str, float]:
+    """On the dev rows of the files that set the bar for review."""
+    found = {}
+    if setup.teacher and setup.examples.heights:
+        for source, rows in setup.dev[setup.calibrating].groupby("source"):
+            r = phrase_correlation(model, list(rows["sentence"]), setup.teacher)
+            found[Path(setup.recipe.data[source].file).name] = r
+    return {name: r for name, r in found.items() if r is not None}
+
+
+def describe(model: ChunkModel, setup: TrainingSetup) -> Card:
+    recipe, data = setup.recipe, setup.data
     held_out = data.rows[data.rows["split"] != "train"].groupby(["source", "split"])
-    dev = _sample(data.split("dev")) or _sample(data.split("train"))
+    dev = _sample(setup.dev)
     facts: dict[str, object] = {
         "scores": [
             evaluate(model, rows).score(Path(recipe.data[source].file).name, split)
             for (source, split), rows in held_out
         ],
         "axes": measure_axes(model, dev),
+        "phrase_correlation": _phrase_correlations(model, setup),
         # Dev rows are drawn like the training rows, but the model is not overconfident on them.
         "profile": profile(model.judge(dev), model.classes),
     }
@@ -82,4 +95,6 @@ def describe(model: ChunkModel, recipe: Recipe, data: Data) -> Card:
         facts["behaviour"] = {"all": correct.mean(), **by_kind}
         wrong = outcome.results[~outcome.correct][["text", "label", "predicted"]]
         facts["failures"] = [Failure(**row) for row in wrong.to_dict("records")]
+    if setup.start and setup.start.classes == model.classes and not setup.teacher:
+        facts |= changed_verdicts(setup.start, model, data)
     return Card.model_validate(model.card.model_dump() | facts)

@@ -71,9 +71,6 @@ class Lexicon(TrainingTable):
             self.project = nn.Sequential(
                 nn.Linear(features.shape[1], _HIDDEN), nn.GELU(), nn.Linear(_HIDDEN, code)
             )
-            if start.any():  # the starting rows already hold what the features say
-                for weights in self.project[-1].parameters():
-                    nn.init.zeros_(weights)
 
     def forward(self, rows: Tensor) -> Tensor:
         own = self.single(self.own[rows])

@@ -11,6 +11,8 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from qnlp_core.language.chunks import Sentence
+from qnlp_core.models.chunk_model import ChunkModel
+from qnlp_core.models.polarity import class_polarity
 from qnlp_core.training.teacher import TeacherModel, teacher_texts
 
 FULL_HEIGHT = 0.8  # the z of plainly good news, which leaves x and y some room
@@ -78,3 +80,19 @@ def phrase_heights(
             steps[-1] = height
         found.append(Heights(np.array(words, np.float32), np.array(steps, np.float32)))
     return found
+
+
+def phrase_correlation(
+    model: ChunkModel, sentences: Sequence[Sentence], teacher: TeacherModel
+) -> float | None:
+    """Pearson's r of z after every step with the teacher's reading of that step's phrase."""
+    signs, trace = (
+        class_polarity(model.classes),
+        model.ansatz.trace(model.network.encode(sentences).encoded),
+    )
+    if signs is None or trace is None or len(trace.steps) < 2:
+        return None
+    texts = [s.text[phrase.start : phrase.end] for s in sentences for phrase in phrases_of(s)]
+    probabilities = teacher.logits(texts).softmax(1)
+    heights = heights_of(probabilities, probabilities.new_tensor(signs))
+    return float(np.corrcoef(trace.steps[:, 2].numpy(), heights)[0, 1])

@@ -2,7 +2,7 @@
 
 import tomllib
 from pathlib import Path
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 from pydantic import Field, ValidationError, model_validator
 
@@ -22,6 +22,7 @@ class Source(Frozen):
     label_column: str | None = None
     about_column: str | None = None
     labels: str | None = None
+    most_unlabelled: int | None = Field(default=None, ge=0)
     only: dict[str, list[str]] = {}
     calibrates: bool = False
     report_only: bool = False
@@ -81,7 +82,7 @@ class Recipe(Frozen):
     summary: str = ""
     terms: str = "Those of the data that it was trained on."
     data: list[Source] = Field(min_length=1)
-    ansatz: str = "weighted-tree"
+    ansatz: str = "mixing-tree"
     head: str = "additive"
     sizes: dict[str, int] = {}
     max_words: int = Field(default=14, ge=1, le=MAX_WORDS)
@@ -120,11 +121,25 @@ def find_recipe(name: str) -> Path | None:
     return shipped if shipped.is_file() else None
 
 
+def _fields(path: Path) -> dict[str, Any]:
+    """A recipe's fields over those of the shipped one that it `extends`, if it names one.
+
+    Schedules are merged, and a file under [[data]] replaces the entry of the same name.
+    """
+    own = tomllib.loads(path.read_text("utf-8-sig"))
+    if "extends" not in own:
+        return own
+    base = _fields(RECIPES / f"{own.pop('extends')}.toml")
+    data = {source.get("file"): source for source in (*base["data"], *own.get("data", ()))}
+    schedule = base.get("schedule", {}) | own.get("schedule", {})
+    return base | own | {"data": list(data.values()), "schedule": schedule}
+
+
 def read_recipe(path: Path) -> Recipe:
     try:
-        return Recipe.model_validate(tomllib.loads(path.read_text("utf-8-sig")))
+        return Recipe.model_validate(_fields(path))
     except OSError as error:
-        raise FileError(f"Cannot read {path}: {error.strerror}.") from error
+        raise FileError(f"Cannot read {error.filename}: {error.strerror}.") from error
     except ValidationError as error:
         raise FileError(f"{path} is not a recipe: {first_problem(error)}.") from error
     except ValueError as error:

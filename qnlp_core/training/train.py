@@ -25,7 +25,6 @@ from qnlp_core.training.describe import describe
 from qnlp_core.training.lexicon import Lexicon, TaughtWords, TrainingTable
 from qnlp_core.training.loop import fit
 from qnlp_core.training.recipe import Recipe
-from qnlp_core.training.rehearsal import changed_verdicts
 from qnlp_core.training.setup import TrainingSetup, prepare
 from qnlp_core.training.teacher import digest
 
@@ -94,7 +93,8 @@ def build_network(setup: TrainingSetup, kind: type[Ansatz[Any]] | None = None) -
             network.requires_grad_(False)
             ansatz.table = TaughtWords(rows, _pliancy(setup, ansatz))
         else:
-            features = setup.teacher.features(ansatz.vocabulary) if setup.teacher else None
+            teacher = None if start else setup.teacher  # the starting rows hold what it would add
+            features = teacher.features(ansatz.vocabulary) if teacher else None
             labels, dropout = setup.reader.rewrite.labels, recipe.schedule.dropout
             ansatz.table = Lexicon(ansatz.vocabulary, labels, counts, features, rows, dropout)
     if not start or start.classes != classes:
@@ -173,7 +173,7 @@ def _card(setup: TrainingSetup) -> Card:
     ]
     terms = recipe.terms
     if start:
-        credits += start.card.credits
+        credits += [credit for credit in start.card.credits if credit not in credits]
         terms += f" It started from {start.name}, whose terms hold too: {start.card.terms}"
     return Card(
         name=recipe.name,
@@ -202,10 +202,7 @@ def save(setup: TrainingSetup, network: Network, output: Path) -> ChunkModel:
     )
     save_chunk_model(output, network, setup.reader, settings, setup.data.classes, _card(setup))
     model = ChunkModel(open_bundle(output))
-    card = describe(model, recipe, setup.data)
-    if setup.start and setup.start.classes == model.classes and not setup.teacher:
-        card = card.model_copy(update=changed_verdicts(setup.start, model, setup.data))
-    model.bundle.write_card(card)
+    model.bundle.write_card(describe(model, setup))
     return ChunkModel(open_bundle(output))
 
 
