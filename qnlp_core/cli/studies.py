@@ -132,17 +132,17 @@ def baselines(
     output: Output = None,
 ) -> None:
     """A model beside a constant, an SVM, its teacher and two controls, each trained afresh."""
-    from qnlp_core.models.evaluation import evaluate
     from qnlp_core.models.loading import load_chunk_model
     from qnlp_core.studies.baselines import baseline_scores
     from qnlp_core.studies.tables import score_table
     from qnlp_core.training.recipe import Recipe
+    from qnlp_core.training.setup import prepare
 
     loaded = load_chunk_model(model)
     with progress_bar() as progress:
-        found = baseline_scores(Recipe.model_validate(loaded.card.recipe), data, work, progress)
-    files = [score.data for score in next(iter(found.values()))]
-    ours = [evaluate(loaded, _rows(data / name, "test")).score(name, "test") for name in files]
+        setup = prepare(Recipe.model_validate(loaded.card.recipe), data, work, "cpu", progress)
+        found = baseline_scores(setup, work, progress)
+    ours = [score for score in loaded.card.scores if score.split == "test"]
     emit(
         {"Macro-F1, with 95% bootstrap intervals": score_table({loaded.name: ours, **found})},
         output,

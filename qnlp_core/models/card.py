@@ -75,7 +75,7 @@ class Card(Frozen):
     failures: list[Failure] = []
     changed: list[Failure] = []  # by fine-tuning; `label` is the starting model's verdict
     compared: int = 0  # the unrelated sentences among which those were found
-    # By file of dev rows: how z after each step correlates with the teacher's reading of its phrase.
+    # By file of dev rows: how z after a step correlates with the teacher's reading of its phrase.
     phrase_correlation: dict[str, float] = {}
     axes: dict[str, Axis] = {}
     profile: Profile | None = None

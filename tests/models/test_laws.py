@@ -1,4 +1,4 @@
-"""What must hold at every length: for any weights of the additive head, and for the shipped text."""
+"""What must hold at every length: for any weights of the additive head, and for `open`."""
 
 import numpy as np
 import pytest
