@@ -103,7 +103,7 @@ def show(queue: ReviewQueue, lens: Lens) -> None:
     row = _chosen_row(queue, queue.order if stage == _FIRST else range(len(queue.items)), rows)
     text, about, place = queue.items[row]
     record = build_explanation(lens.read(text, about or None))
-    widgets.verdict(record)
+    widgets.verdict(record, lens.model)
     st.html(sentence_html(record))
     sample = queue.sample.to_json() if queue.sample and row in queue.sampled else ""
     review.decision_form(record, lens.model.bundle, place, sample, second_review=stage == _SECOND)

@@ -56,11 +56,11 @@ def scores(validation: Validation) -> None:
     with left:
         how = "The diagonal is right. Click a cell to list its sentences."
         drawn, data = figures.confusion_matrix(evaluation), evaluation.confusion_table()
-        _choose("sentences", widgets.clickable_chart(drawn, "confusion", how, data))
+        _choose("sentences", widgets.chart(drawn, "confusion", how, data, clickable=True))
     with right:
         how = "On the line, 80% sure is right 80% of the time. Click a point for its sentences."
         drawn, data = figures.calibration_curve(evaluation), evaluation.calibration_bins()
-        _choose("sentences", widgets.clickable_chart(drawn, "calibration", how, data))
+        _choose("sentences", widgets.chart(drawn, "calibration", how, data, clickable=True))
     group = st.selectbox("Sentences", groups, **state.bound("sentences", MISTAKES, list(groups)))
     _sentences(validation, evaluation.listing(groups[group]), "sentences")
     widgets.table(evaluation.class_table())

@@ -48,9 +48,7 @@ def csv_text(frame: pd.DataFrame) -> str:
     return for_excel(frame_csv(frame)).decode()
 
 
-def download_csv(
-    frame: pd.DataFrame, name: str, label: str = "Data as CSV", kind: Any = "tertiary"
-) -> None:
+def download_csv(frame: pd.DataFrame, name: str, label: str = "Download as CSV") -> None:
     st.download_button(
         label,
         while_signed_in(lambda: for_excel(frame_csv(frame))),
@@ -58,7 +56,6 @@ def download_csv(
         "text/csv",
         key=f"csv {name}",
         on_click="ignore",
-        type=kind,
     )
 
 
@@ -146,15 +143,8 @@ def clickable_table(
         return [row for row, column in event.selection.cells if column != _NUMBER]
 
     row = _first_click(key, show)
+    _table_downloads(frame, key)
     return None if row is None else frame.index[row]
-
-
-def clickable_chart(drawn: go.Figure, key: str, caption: str, data: pd.DataFrame) -> Any:
-    return chart(drawn, key, caption, data, clickable=True)
-
-
-def headline(label: str, probabilities: dict[str, float]) -> None:
-    st.html(verdict_html(label, probabilities, []))
 
 
 def verdict(record: Explanation, model: Classifier | None = None, title: str = "") -> None:
@@ -170,11 +160,6 @@ def verdict(record: Explanation, model: Classifier | None = None, title: str = "
             intervals=record.uncertainty.probabilities if record.uncertainty else None,
         )
     )
-
-
-def doubts(reasons: list[str]) -> None:
-    if reasons:
-        st.warning(f"**Needs review.** {literal(' '.join(reasons))}")
 
 
 def switch(label: str, name: str, options: Sequence[str], default: str | None = None) -> str:

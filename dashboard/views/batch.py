@@ -108,7 +108,7 @@ with tabs["Drift"]:
         widgets.table(screening.drift)
 
 with st.container(horizontal=True):
-    widgets.download_csv(screening.reviewed, "screened", "All rows with results (CSV)", "secondary")
+    widgets.download_csv(screening.reviewed, "screened", "All rows with results (CSV)")
     st.download_button(
         "All rows with results (XLSX)",
         while_signed_in(lambda: frame_xlsx(screening.reviewed)),

@@ -43,7 +43,7 @@ def bloch_map(evaluation: Evaluation) -> None:
         "Click one to open it."
     )
     drawn = figures.bloch_map(chunks, model.classes, model.card.axes, across)
-    if (clicked := widgets.clickable_chart(drawn, "map", how, chunks)) is not None:
+    if (clicked := widgets.chart(drawn, "map", how, chunks, clickable=True)) is not None:
         validation_tabs.open_row(validation, clicked)
 
 
@@ -95,7 +95,7 @@ with widgets.progress_bar() as progress, validation.reporting_to(progress):
         state.put("examples", (source.path.name, key[:2], evaluation.results[["text", "label"]]))
     with st.container(horizontal=True):
         download("Validation report (HTML)", report, "validation.html", "primary")
-        widgets.download_csv(validation.rows(), "predictions", "Predictions (CSV)", "secondary")
+        widgets.download_csv(validation.rows(), "predictions", "Predictions (CSV)")
         download(
             "Tables (CSV)",
             lambda: for_excel(as_csv(validation.tables() | tables)),
