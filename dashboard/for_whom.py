@@ -1,4 +1,4 @@
-"""Judging the news for one name in the sentence."""
+"""The verdict for one name in the sentence."""
 
 import streamlit as st
 
@@ -17,12 +17,12 @@ _NOBODY = ""
 
 def _side_by_side(lens: Lens, text: str, names: list[str]) -> None:
     cards = []
-    for name, verdict in zip(names, lens.model.judge([text] * len(names), names), strict=True):
+    for name, verdict in zip(names, lens.model.verdicts([text] * len(names), names), strict=True):
         if isinstance(verdict, Verdict):
-            shares = dict(zip(lens.classes, verdict.probabilities.tolist(), strict=True))
+            chances = dict(zip(lens.classes, verdict.probabilities.tolist(), strict=True))
             calibration, title = lens.model.calibration, f"For {name}"
             cards.append(
-                verdict_html(verdict.label, shares, verdict.doubts, calibration, title=title)
+                verdict_html(verdict.label, chances, verdict.doubts, calibration, title=title)
             )
     st.html(f'<div class="qnlp-columns qnlp-names">{"".join(cards)}</div>')
 
@@ -36,7 +36,7 @@ def _chosen_name(lens: Lens, text: str, compare: bool) -> str:
     asked = state.linked_value("about", _NOBODY)
     found = names_in(text, lens.model.tokenise)[:_MAX_NAMES]
     if asked and not mentions(text, asked):
-        st.error(f"“{literal(asked)}” is not in this sentence, so it is judged for no one name.")
+        st.error(f"“{literal(asked)}” is not in this sentence, so the verdict is for no one name.")
         state.put("about", asked := _NOBODY)
     names = list(dict.fromkeys(filter(None, [*found, asked])))
     if not names:
@@ -44,7 +44,7 @@ def _chosen_name(lens: Lens, text: str, compare: bool) -> str:
     with st.container(horizontal=True, vertical_alignment="center", gap="small"):
         st.caption("Good or bad for whom?", width="content")
         st.segmented_control(
-            "Judge the news for",
+            "Verdict for",
             [_NOBODY, *names],
             required=True,
             format_func=lambda name: literal(name) or "No one name",
@@ -73,7 +73,7 @@ def read(lens: Lens, text: str, compare: bool = False) -> TextReading:
     if not lens.model.takes_names:
         if asked := state.linked_value("about", _NOBODY):
             st.warning(
-                f"{literal(lens.name)} was not trained to judge for one name, so this verdict is "
+                f"{literal(lens.name)} was not trained to give a verdict for one name, so this verdict is "
                 f"not about {literal(asked)}."
             )
         return plain

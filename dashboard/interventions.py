@@ -81,11 +81,11 @@ def _respond(family: Family, reading: TextReading, chosen: Chunks, subject: obje
     numbers = st.expander("The numbers, with intervals", key="numbers", on_change="rerun")
     if numbers.open:
         with numbers:
-            verdict = literal(reading.model.classes[reading.label])
+            verdict = literal(reading.model.classes[reading.verdict_index])
             st.caption(
                 f"Each chunk at a strength of {strength}, with its attribution for {verdict}."
             )
-            widgets.table(by_name[strength].frame(reading.label), "chunks")
+            widgets.table(by_name[strength].frame(reading.verdict_index), "chunks")
             st.caption("The metrics, and the same for shuffled attributions.")
             widgets.table(metrics_table([responses], 1), "metrics")
 

@@ -50,7 +50,10 @@ def show(result: Result, key: str) -> None:
     record, exact, sampling = result
     assert record.measurement is not None
     widgets.verdict(record, exact.model)
-    label, chance = exact.model.classes[exact.label], exact.probabilities[exact.label]
+    label, chance = (
+        exact.model.classes[exact.verdict_index],
+        exact.probabilities[exact.verdict_index],
+    )
     agreement = "the same verdict" if label == record.label else "**another verdict**"
     lines = [
         f"Exact circuits give {agreement}: **{literal(label)}, {chance:.1%}**.",

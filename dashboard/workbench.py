@@ -75,7 +75,7 @@ def flip(lens: Lens, reading: TextReading) -> None:
 
 def paper(lens: Lens, reading: TextReading) -> None:
     reading = reading.chunked
-    frame = paper_attributions(reading, reading.label)
+    frame = paper_attributions(reading, reading.verdict_index)
     st.caption(
         "The paper's a_t is attention times the arrow's height along the readout. Unlike the "
         "Shapley values, it does not add up to the score. A channel's number is the score that is "

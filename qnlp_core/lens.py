@@ -358,7 +358,9 @@ class Lens:
             names = ", ".join(PHRASE_FAMILIES)
             raise OptionError(f"{family.name} acts on chunks. For a phrase, choose from: {names}.")
         cases = [
-            Case(reading, (find_phrase(reading.chunked.phrases, phrase),), reading.label, at)
+            Case(
+                reading, (find_phrase(reading.chunked.phrases, phrase),), reading.verdict_index, at
+            )
             for at, reading in enumerate(readings)
         ]
         return respond(family, [c for c in cases if c.chunks[0] in family.chunks(c.reading)])

@@ -20,7 +20,7 @@ with st.container():
     place = state.get("place") if opened == text else None
     if opened == text and row is not None:
         st.page_link("views/batch.py", label=f"← Row {row + 1}: back to the file")
-verdict = lens.classes[reading.label]
+verdict = lens.classes[reading.verdict_index]
 record = build_explanation(reading, state.linked_value("target", verdict, lens.classes))
 widgets.verdict(record, lens.model)
 

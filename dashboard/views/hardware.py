@@ -124,11 +124,14 @@ with left:
                 on_click="ignore",
             )
 with right:
-    label = lens.classes[reading.label]
+    label = lens.classes[reading.verdict_index]
     steps = state.remembered("convergence", subject, lambda: settling(reading))
     widgets.chart(
         convergence(
-            steps, reading.probabilities[reading.label], label, class_colours(lens.classes)[label]
+            steps,
+            reading.probabilities[reading.verdict_index],
+            label,
+            class_colours(lens.classes)[label],
         ),
         "convergence",
         "With more ideal shots the interval closes on the exact value (dashed).",

@@ -81,7 +81,7 @@ else:
     forged = st.toggle(
         "Tamper with the record: change its verdict", **state.linked("tamper", False, [False, True])
     )
-    other = lens.classes[reading.label - 1]
+    other = lens.classes[reading.verdict_index - 1]
     stored = record.model_copy(update={"label": other}) if forged else record
     if differences := verify_record(stored, lens.model).differences:
         st.error(f"**It does not verify.** {literal(' '.join(differences))}")

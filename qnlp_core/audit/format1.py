@@ -22,12 +22,15 @@ _STANDARD_ERRORS = 6
 
 def _reason(reading: TextReading) -> str:
     label, values = (
-        reading.model.classes[reading.label],
-        reading.chunk_attributions.values[:, reading.label],
+        reading.model.classes[reading.verdict_index],
+        reading.chunk_attributions.values[:, reading.verdict_index],
     )
     texts = [" ".join(text.split()) for text in reading.texts]
     best, worst = int(values.round(9).argmax()), int(values.round(9).argmin())
-    if values[best] <= 0 or reading.chunk_attributions.baseline[reading.label] > 2 * values[best]:
+    if (
+        values[best] <= 0
+        or reading.chunk_attributions.baseline[reading.verdict_index] > 2 * values[best]
+    ):
         return f"{label.capitalize()}, because nothing in it points clearly to anything else."
     reason = f"{label.capitalize()}, mainly because of “{texts[best]}”"
     opposed = values[worst] < -0.2 * values[best]
@@ -37,7 +40,10 @@ def _reason(reading: TextReading) -> str:
 def _doubts(reading: TextReading) -> Iterator[str]:
     words = sum(len(word.unknown) or 1 for word in reading.sentence.words)
     unknown = len(reading.model.unknown_in(reading.sentence))
-    confidence, bar = reading.probabilities[reading.label], reading.model.calibration.review_below
+    confidence, bar = (
+        reading.probabilities[reading.verdict_index],
+        reading.model.calibration.review_below,
+    )
     if 2 * unknown > words:
         yield (
             f"The model does not know {unknown} of the {words} words: the text may be in another "

@@ -62,7 +62,7 @@ def _check_counts(record: Explanation, exact: TextReading) -> CheckResult:
         return CheckResult(
             [f"measurement: these circuits cannot give such counts on {record.backend}."]
         )
-    label = exact.model.classes[exact.label]
+    label = exact.model.classes[exact.verdict_index]
     contrast = "also" if label == record.label else f"not {record.label} but"
     return CheckResult(
         notes=[
@@ -86,8 +86,8 @@ def _check_other_reading(record: Explanation, today: TextReading) -> CheckResult
     # No reader before 2 wrote format 2, whatever a record claims.
     older = max(record.reader, record.format) < READER_VERSION
     same_words = _keys(record.sentence()) == _keys(today.sentence)
-    label = today.model.classes[today.label]
-    verdict = f"{label}, {today.probabilities[today.label]:.1%}"
+    label = today.model.classes[today.verdict_index]
+    verdict = f"{label}, {today.probabilities[today.verdict_index]:.1%}"
     # No reader makes a chunk longer than the model's limit.
     longest = max(len(chunk.words) for chunk in record.chunks)
     if older and not same_words and longest <= today.chunked.model.reader.max_words:

@@ -124,7 +124,7 @@ def check_summary(page: Page, stored: Stored, sources: Sources) -> CheckResult:
         raise RecordError(f"This is not a whole summary: {first_problem(error)}.") from error
     model, rows = sources.model(screened.model.sha256), screened.rows
     cards = sources.cards(model.sha256, screened.model.name)
-    verdicts = model.judge([row.text for row in rows], [row.about for row in rows])
+    verdicts = model.verdicts([row.text for row in rows], [row.about for row in rows])
     outcome = CheckResult(checked=[f"{len(rows):,} row(s)"])
     for number, (row, verdict) in enumerate(zip(rows, verdicts, strict=True), 1):
         outcome.add(_check_row(row, verdict, model.classes), f"Row {number}: ")

@@ -40,7 +40,7 @@ def predict_rows(
     model: "Classifier", rows: Sequence[Row], columns: InputColumns
 ) -> list[Verdict | TextError]:
     texts = [row.cells[columns.text] for row in rows]
-    verdicts = model.judge(texts, list(map(columns.name_in, rows)))
+    verdicts = model.verdicts(texts, list(map(columns.name_in, rows)))
     return [TextError(r.problem) if r.problem else v for r, v in zip(rows, verdicts, strict=True)]
 
 

@@ -173,7 +173,7 @@ def _predicted(
 ) -> PredictedDocument:
     verdicts: list[VerdictOrError] = []
     for block in blocks(sentences, _BLOCK):
-        verdicts += model.judge([sentence.text for sentence in block], [about] * len(block))
+        verdicts += model.verdicts([sentence.text for sentence in block], [about] * len(block))
         progress("Predicting sentences", len(verdicts), len(sentences))
     return PredictedDocument(document, model, sentences, verdicts, about)
 

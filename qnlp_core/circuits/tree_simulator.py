@@ -116,7 +116,7 @@ def by_level(forest: Forest, step_angles: Tensor) -> Iterator[tuple[Tensor, Tens
         yield from zip(heads, dependents, step_angles[order].T.split(sizes, dim=1), strict=True)
 
 
-class Trace(NamedTuple):
+class TreeTrace(NamedTuple):
     """The Bloch vectors that the circuits pass through, each of shape (n, 3)."""
 
     words: Tensor  # as prepared
@@ -125,7 +125,7 @@ class Trace(NamedTuple):
     angles: Tensor  # those that the steps ran with, shape (steps, 12)
 
 
-def climb(forest: Forest, states: Tensor, step_angles: Tensor, join: Join) -> Trace:
+def climb(forest: Forest, states: Tensor, step_angles: Tensor, join: Join) -> TreeTrace:
     """Go up every tree. `states` has a column for each word, whose last three rows are x, y, z."""
     words, joined = states, [states[:, :0]]
     for head, dependent, angles in by_level(forest, step_angles):
@@ -133,7 +133,7 @@ def climb(forest: Forest, states: Tensor, step_angles: Tensor, join: Join) -> Tr
         states = states.index_copy(1, head, joined[-1])
     places = np.argsort(np.argsort(forest.levels, kind="stable"))
     steps = torch.cat(joined, dim=1)[-3:, places]
-    return Trace(words[-3:].T, steps.T, states[-3:, forest.roots].T, step_angles)
+    return TreeTrace(words[-3:].T, steps.T, states[-3:, forest.roots].T, step_angles)
 
 
 def run_step(head: Tensor, dependent: Tensor, angles: Tensor) -> Tensor:

@@ -44,16 +44,16 @@ def phrase(
 
     lens = qnlp_core.load(model)
     reading = lens.read(text, about).chunked
-    label, phrases = lens.classes[reading.label], reading.phrases
+    label, phrases = lens.classes[reading.verdict_index], reading.phrases
     chosen = None if words is None else find_phrase(phrases, words)
     families = [*PHRASE_FAMILIES.values(), *([lens.swap(*swap)] if swap else [])]
-    show(f"{label.capitalize()}, {reading.probabilities[reading.label]:.1%}")
+    show(f"{label.capitalize()}, {reading.probabilities[reading.verdict_index]:.1%}")
     show(f"  {'place':>9}  {'Bloch vector':<21}  {'adds':>6}  phrase")
     listed = range(len(phrases)) if chosen is None else [*(phrases[chosen].parts or ()), chosen]
     for each in (phrases[at] for at in listed):
         place, gain = f"{each.start}:{each.end}", reading.word_attributions[each.words].sum(0)
         typed = " ".join(each.text.split())
-        show(f"  {place:>9}  {_vector(each.bloch)}  {gain[reading.label]:+6.2f}  {typed}")
+        show(f"  {place:>9}  {_vector(each.bloch)}  {gain[reading.verdict_index]:+6.2f}  {typed}")
     if chosen is None:
         return
     span = phrases[chosen].start, phrases[chosen].end

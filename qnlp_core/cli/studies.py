@@ -52,7 +52,7 @@ def _readings(model: str, file: Path, split: str) -> "list[Reading]":
 def paper(
     file: File, model: Model = "default", split: Split = "test", output: Output = None
 ) -> None:
-    """The first paper's Tables 2 to 5, for its two models and one more."""
+    """Rebuild the first paper's Tables 2 to 5, for its two models and one more."""
     from qnlp_core.files.labelled import read_labelled
     from qnlp_core.files.table import Table
     from qnlp_core.models.loading import load_chunk_model

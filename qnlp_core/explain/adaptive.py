@@ -43,7 +43,9 @@ def _influence(reading: Reading, errors: Floats) -> Floats:
     steps = _STEP_IN_ERRORS * errors
     moves = np.diag(steps.ravel()).reshape(-1, *steps.shape)
     scores = reading.scores_with(reading.bloch + np.concatenate([0 * moves[:1], moves, -moves]))
-    lead = scores[:, reading.label] - np.delete(scores, reading.label, axis=1).max(1)
+    lead = scores[:, reading.verdict_index] - np.delete(scores, reading.verdict_index, axis=1).max(
+        1
+    )
     return np.abs(lead[1:] - lead[0]).reshape(2, *steps.shape).max(0) / steps
 
 

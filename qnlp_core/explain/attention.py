@@ -33,8 +33,8 @@ def top20_share(attributions: Floats) -> float | None:
 def sparsity(reading: Reading) -> dict[str, float | None]:
     """Top20Share of each kind of attribution, beside the least that it can be."""
     return {
-        "a_t": top20_share(attention_attribution(reading, reading.label).sum(1)),
-        "Shapley": top20_share(reading.chunk_attributions.values[:, reading.label]),
+        "a_t": top20_share(attention_attribution(reading, reading.verdict_index).sum(1)),
+        "Shapley": top20_share(reading.chunk_attributions.values[:, reading.verdict_index]),
         "if all were equal": top20_share(np.ones(len(reading.bloch))),
     }
 

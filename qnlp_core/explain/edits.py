@@ -68,7 +68,7 @@ class Rescored:
         return softmax(self.scores)
 
     @property
-    def labels(self) -> Labels:
+    def verdict_indices(self) -> Labels:
         return self.originals[0].model.calibration.decide_all(self.probabilities)
 
     def reading(self, at: int) -> TextReading | None:

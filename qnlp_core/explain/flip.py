@@ -65,7 +65,7 @@ class Flip:
             else f"delete {self._named(start, end)}"
             for start, end, new in self.changes
         )
-        return f"To make it {self.after.model.classes[self.after.label]}, {' and '.join(steps)}."
+        return f"To make it {self.after.model.classes[self.after.verdict_index]}, {' and '.join(steps)}."
 
 
 def _negations(text: str, chunk: Chunk) -> Iterator[Edit]:
@@ -114,7 +114,7 @@ def _deletions(sentence: Sentence, chunks: list[Chunk]) -> Iterator[Edit]:
 def _candidates(reading: TextReading) -> dict[Edit, int]:
     """Edits in the strongest chunks, each with its size in words. Swaps come before deletions."""
     sentence = reading.sentence
-    chunks = [sentence.chunks[at] for at in reading.strongest(reading.label, _CHUNKS)]
+    chunks = [sentence.chunks[at] for at in reading.strongest(reading.verdict_index, _CHUNKS)]
     swaps = [edit for chunk in chunks for word in chunk.words if (edit := reversal(reading, word))]
     swaps += list(rescalings(reading, -2).values())[:_CHUNKS]
     swaps += [edit for chunk in chunks for edit in _negations(sentence.text, chunk)]
@@ -147,11 +147,11 @@ def smallest_flip(reading: TextReading) -> Flip | None:
         if not plans or (best and best[0][0] < depth):
             break
         found = rescore([(reading, tidily_edited(text, plan)) for plan in plans])
-        chances, labels = found.probabilities[:, reading.label], found.labels
+        chances, verdicts = found.probabilities[:, reading.verdict_index], found.verdict_indices
         ranks = {
             at: (sum(map(sizes.__getitem__, plan)), sum(not new for *_, new in plan), chances[at])
             for at, plan in enumerate(plans)
-            if found.sentences[at] and labels[at] != reading.label
+            if found.sentences[at] and verdicts[at] != reading.verdict_index
         }
         at = min(ranks, key=ranks.__getitem__, default=None)
         if at is not None and (not best or ranks[at] < best[0]) and (after := found.reading(at)):

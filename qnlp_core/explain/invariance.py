@@ -67,7 +67,9 @@ def rewrite_discrepancy(readings: Sequence[TextReading]) -> pd.DataFrame:
     for name, rewrite in REWRITES.items():
         pairs = [(r, text) for r in readings if (text := rewrite(r)) != r.sentence.text]
         if pairs and (done := (after := rescore(pairs)).readable):
-            same = np.mean(after.labels[done] == [pairs[at][0].label for at in done])
+            same = np.mean(
+                after.verdict_indices[done] == [pairs[at][0].verdict_index for at in done]
+            )
             gaps = np.linalg.norm(after.scores[done] - [pairs[at][0].scores for at in done], axis=1)
             rows.append((name, len(done), same, gaps.mean(), gaps.max()))
     columns = ["rewrite", "sentences", "label kept", "mean discrepancy", "largest discrepancy"]

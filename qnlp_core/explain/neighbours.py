@@ -42,7 +42,7 @@ class ExampleIndex:
         """The nearest examples, by the mean distance from each chunk to the other's nearest."""
         if not self.starts:
             return self.examples.assign(distance=0.0)
-        ours = reading.bloch[reading.strongest(reading.label, 12)]
+        ours = reading.bloch[reading.strongest(reading.verdict_index, 12)]
         gaps = np.linalg.norm(self.bloch[:, None] - ours, axis=-1)
         sizes = np.diff([*self.starts, len(self.bloch)])
         theirs = np.add.reduceat(gaps.min(1), self.starts) / sizes

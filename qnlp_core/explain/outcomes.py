@@ -99,7 +99,7 @@ def outcomes(family: Family, reading: TextReading, chosen: Chunks) -> list[Outco
     variants = {value: family.apply(reading, chosen, value) for value in strengths if value}
     scored = variant_scores([(reading, variant) for variant in variants.values()])
     scores = dict(zip(variants, scored, strict=True)) | {0: reading.scores}
-    weights = contrast(family, Case(reading, chosen, reading.label))
+    weights = contrast(family, Case(reading, chosen, reading.verdict_index))
 
     def outcome(strength: float) -> Outcome:
         after: TextReading | None = reading

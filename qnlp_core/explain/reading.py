@@ -52,7 +52,7 @@ class TextReading:
         return softmax(self.scores)
 
     @cached_property
-    def label(self) -> int:
+    def verdict_index(self) -> int:
         """The verdict, as an index into the model's classes."""
         return self.model.calibration.decide(self.probabilities)
 
@@ -90,7 +90,10 @@ class TextReading:
     def frame(self) -> pd.DataFrame:
         """A row for each chunk, with its attribution for the verdict."""
         return pd.DataFrame(
-            {"chunk": self.texts, "attribution": self.chunk_attributions.values[:, self.label]}
+            {
+                "chunk": self.texts,
+                "attribution": self.chunk_attributions.values[:, self.verdict_index],
+            }
         )
 
     def target(self, name: str | None) -> int:
@@ -99,11 +102,11 @@ class TextReading:
             raise OptionError(
                 f"There is no class {name!r}. Choose from: {', '.join(self.model.classes)}."
             )
-        return self.label if name is None else self.model.classes.index(name)
+        return self.verdict_index if name is None else self.model.classes.index(name)
 
     def strongest_phrases(self, among: Sequence[int]) -> list[int]:
         """These indices of phrases, from the largest attribution for each word down."""
-        sizes = np.abs(self.word_attributions[:, self.label]).round(9)
+        sizes = np.abs(self.word_attributions[:, self.verdict_index]).round(9)
         return sorted(among, key=lambda at: -sizes[self.phrases[at].words].mean())
 
     def strongest(self, target: int, count: int) -> list[int]:

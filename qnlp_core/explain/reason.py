@@ -16,7 +16,7 @@ class _Reasoner:
     def __init__(self, reading: TextReading) -> None:
         self.reading, self.words = reading, reading.sentence.words
         # Rounding keeps ties the same on every machine.
-        self.values = reading.word_attributions[:, reading.label].round(9)
+        self.values = reading.word_attributions[:, reading.verdict_index].round(9)
 
     def words_of(self, chunk: int) -> range:
         chunks = self.reading.sentence.chunks
@@ -84,15 +84,15 @@ class _Reasoner:
 def reason(reading: TextReading) -> str:
     """The verdict, the shortest phrase that carries it, and any chunk that really opposes it."""
     classes = reading.model.classes
-    verdict, polarity = classes[reading.label].capitalize(), class_polarity(classes)
-    sign = polarity[reading.label] if polarity else None
+    verdict, polarity = classes[reading.verdict_index].capitalize(), class_polarity(classes)
+    sign = polarity[reading.verdict_index] if polarity else None
     if sign == 0:
         return f"{verdict}: nothing moved it far enough towards good or bad news."
-    chunks = reading.chunk_attributions.values[:, reading.label].round(9)
+    chunks = reading.chunk_attributions.values[:, reading.verdict_index].round(9)
     best, worst = int(np.argmax(chunks)), int(np.argmin(chunks))
     if (
         chunks[best] <= 0
-        or reading.chunk_attributions.baseline[reading.label] > 2 * chunks.clip(0).sum()
+        or reading.chunk_attributions.baseline[reading.verdict_index] > 2 * chunks.clip(0).sum()
     ):
         return f"{verdict}: the model starts there, and nothing moved it far enough to change that."
     reasoner = _Reasoner(reading)

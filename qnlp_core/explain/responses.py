@@ -156,7 +156,7 @@ def respond(family: Family, cases: list[Case]) -> Responses:
 def respond_each(family: Family, readings: Sequence[TextReading]) -> Responses:
     """Each part of each sentence in turn, watching the sentence's own verdict."""
     cases = [
-        Case(reading, (chunk,), reading.label, at)
+        Case(reading, (chunk,), reading.verdict_index, at)
         for at, reading in enumerate(readings)
         for chunk in family.chunks(reading)
     ]
@@ -167,7 +167,7 @@ def respond_around(family: Family, reading: TextReading, chosen: Chunks) -> Resp
     """The chosen parts together, and beside them each of the first few chunks alone."""
     others = [] if isinstance(family, PhraseFamily) else family.chunks(reading)[:_COMPARED]
     groups = dict.fromkeys(filter(None, [chosen, *((at,) for at in others)]))
-    return respond(family, [Case(reading, group, reading.label) for group in groups])
+    return respond(family, [Case(reading, group, reading.verdict_index) for group in groups])
 
 
 def metrics_table(responses: Sequence[Responses], sentences: int) -> pd.DataFrame:

@@ -65,7 +65,8 @@ def chunk_attributions(model: ChunkModel, head_input: HeadInput) -> Attributions
     closed = model.head.shapley(head_input)
     if closed is not None:
         return Attributions(
-            model.calibration.shares(closed[0]).cpu().numpy(), score(np.zeros((1, chunks)))[0]
+            model.calibration.in_score_units(closed[0]).cpu().numpy(),
+            score(np.zeros((1, chunks)))[0],
         )
     if chunks > MAX_SAMPLED:
         raise TextError(

@@ -38,7 +38,7 @@ class Draws:
 
     def flip_chance(self) -> float:
         verdicts = self._reading.model.calibration.decide_all(self.probabilities)
-        return float(np.mean(verdicts != self._reading.label))
+        return float(np.mean(verdicts != self._reading.verdict_index))
 
     def intervals(self) -> dict[str, tuple[float, float]]:
         lows, highs = np.quantile(self.probabilities, [0.025, 0.975], axis=0).tolist()
@@ -54,7 +54,7 @@ def uncertainty(reading: Reading, errors: Floats, target: int) -> Uncertainty:
             [replace(reading, bloch=bloch).chunk_attributions.values for bloch in few]
         )
     else:
-        sampled = model.calibration.shares(closed).cpu().numpy()
+        sampled = model.calibration.in_score_units(closed).cpu().numpy()
     centre, spread = (
         reading.chunk_attributions.values[:, target],
         Z95 * sampled[..., target].std(0, ddof=1),

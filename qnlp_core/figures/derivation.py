@@ -119,7 +119,7 @@ def _phrase_frame(reading: Reading, at: int, step: PathStep | None) -> Frame:
 
 
 def _whole_frame(reading: Reading, steps: Sequence[PathStep]) -> Frame:
-    phrases, strongest = reading.phrases, reading.strongest(reading.label, MAX_LABELLED)
+    phrases, strongest = reading.phrases, reading.strongest(reading.verdict_index, MAX_LABELLED)
     roots = [phrases[at] for at in _roots(phrases) if phrases[at].chunk in strongest]
     turns = [step.text for step in steps if step.kind != "keeps"]
     more = f" Play shows {len(turns) - _MAX_TURNS} more." if len(turns) > _MAX_TURNS else ""

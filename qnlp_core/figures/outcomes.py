@@ -43,7 +43,7 @@ def _phrase_arrows(outcome: Outcome) -> list[Arrow]:
 
 def outcome_frames(reading: TextReading, outcomes: Sequence[Outcome]) -> dict[str, Frame]:
     """Each chunk keeps its number and colour, whatever becomes of the others."""
-    labelled = [*reading.strongest(reading.label, MAX_LABELLED)]
+    labelled = [*reading.strongest(reading.verdict_index, MAX_LABELLED)]
     labelled += range(len(reading.texts), len(reading.texts) + MAX_LABELLED)  # any new ones
     frames, untouched = {}, next(outcome for outcome in outcomes if not outcome.strength)
     for outcome in outcomes:

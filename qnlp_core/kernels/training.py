@@ -120,7 +120,7 @@ def train_kernel_model(
         "scores": _score(model, model.decide, rows, Sampling()),
         "baselines": on_backend | _baselines(model, angles, rows),
         "recipe": design.model_dump(),
-        "profile": profile(model.judge(list(rows.held_out["text"])), model.classes),
+        "profile": profile(model.verdicts(list(rows.held_out["text"])), model.classes),
     }
     model.bundle.write_card(card.model_copy(update=facts))
     return KernelModel(open_bundle(output))

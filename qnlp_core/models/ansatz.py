@@ -7,7 +7,7 @@ from typing import ClassVar, Generic, TypeVar
 from torch import Tensor, nn
 
 from qnlp_core.circuits.gates import Circuit
-from qnlp_core.circuits.tree_simulator import Trace
+from qnlp_core.circuits.tree_simulator import TreeTrace
 from qnlp_core.language.chunks import MAX_WORDS, Chunk
 
 Encoded = TypeVar("Encoded")
@@ -45,7 +45,7 @@ class Ansatz(nn.Module, ABC, Generic[Encoded]):
     def forward(self, encoded: Encoded) -> tuple[Tensor, Tensor]:
         """Bloch vectors (chunks, 3), and the share of shots that is kept (chunks,)."""
 
-    def trace(self, encoded: Encoded) -> Trace | None:
+    def trace(self, encoded: Encoded) -> TreeTrace | None:
         """The state of every word and phrase, if one qubit holds each."""
         return None
 

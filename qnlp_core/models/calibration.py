@@ -18,13 +18,13 @@ class Calibration(Frozen):
     def fits(self, classes: int) -> bool:
         return all(row is None or len(row) == classes for row in (self.offsets, self.thresholds))
 
-    def shares(self, raw: Tensor) -> Tensor:
+    def in_score_units(self, raw: Tensor) -> Tensor:
         """Parts of the head's output in units of score: scaled, and centred over the classes."""
         return (raw - raw.mean(-1, keepdim=True)) / self.temperature
 
     def scores(self, raw: Tensor) -> Tensor:
         """The class scores, from the head's output. Their softmax is the probabilities."""
-        return self.shares(raw + raw.new_tensor(self.offsets or 0.0))
+        return self.in_score_units(raw + raw.new_tensor(self.offsets or 0.0))
 
     def decide_all(self, probabilities: Floats) -> Labels:
         """The likeliest class among those that reach their threshold, if any do (Section 2.2)."""

@@ -122,16 +122,20 @@ class Classifier(ABC):
     def tokenise(self) -> Tokeniser:
         return Tokeniser(self.rules)
 
-    def _judge(self, texts: Sequence[str], about: Names) -> list[Verdict | TextError]:
+    def _block_verdicts(self, texts: Sequence[str], about: Names) -> list[Verdict | TextError]:
         read = self.read_all(texts, about)
         rows = iter(softmax(self.sentence_scores([s for s in read if isinstance(s, Sentence)])))
         return [self.verdict(s, next(rows)) if isinstance(s, Sentence) else s for s in read]
 
-    def judge(self, texts: Sequence[str], about: Names | None = None) -> list[Verdict | TextError]:
+    def verdicts(
+        self, texts: Sequence[str], about: Names | None = None
+    ) -> list[Verdict | TextError]:
         """For each text, its verdict or the reason that it has none."""
         names = listed_names(about, len(texts))
         blocks = (slice(at, at + _BLOCK) for at in range(0, len(texts), _BLOCK))
-        return [verdict for rows in blocks for verdict in self._judge(texts[rows], names[rows])]
+        return [
+            verdict for rows in blocks for verdict in self._block_verdicts(texts[rows], names[rows])
+        ]
 
     def predict(
         self, texts: str | Iterable[str], about: str | Iterable[str | None] | None = None
@@ -139,7 +143,7 @@ class Classifier(ABC):
         """A row for each text, in order. A bad text fills `error` and stops nothing."""
         index = texts.index if isinstance(texts, pd.Series | pd.DataFrame) else None
         listed = listed_texts(texts)
-        verdicts = self.judge(listed, listed_names(about, len(listed)))
+        verdicts = self.verdicts(listed, listed_names(about, len(listed)))
         rows = [
             [text, *result_row(verdict, self.classes)]
             for text, verdict in zip(listed, verdicts, strict=True)

@@ -13,7 +13,7 @@ from qnlp_core.circuits.tree import STEP_GATES, WORD_GATES, tree_shape
 from qnlp_core.circuits.tree_simulator import (
     Forest,
     Indices,
-    Trace,
+    TreeTrace,
     climb,
     flatten_trees,
     run_step,
@@ -112,7 +112,7 @@ class TreeAnsatz(Ansatz[EncodedTrees]):
     def _step_angles(self, encoded: EncodedTrees, codes: Tensor, hidden: Tensor) -> Tensor:
         return self.step(hidden.relu())
 
-    def trace(self, encoded: EncodedTrees) -> Trace:
+    def trace(self, encoded: EncodedTrees) -> TreeTrace:
         word_angles, step_angles = self._angles(encoded)
         states = word_states(word_angles)[:, encoded.words]
         return climb(encoded.forest, states, step_angles, run_step)

@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor
 
-from qnlp_core.circuits.tree_simulator import Trace, climb
+from qnlp_core.circuits.tree_simulator import TreeTrace, climb
 from qnlp_core.models.mixing_ansatz import MixingTreeAnsatz
 from qnlp_core.models.tree_ansatz import EncodedTrees
 
@@ -17,7 +17,7 @@ def _layer(ours: Tensor, theirs: Tensor, numbers: Tensor) -> Tensor:
 class ClassicalTree(MixingTreeAnsatz):
     """Each step is a classical layer on two 3-vectors, set by the same 12 numbers as the gates."""
 
-    def trace(self, encoded: EncodedTrees) -> Trace:
+    def trace(self, encoded: EncodedTrees) -> TreeTrace:
         word_numbers, step_numbers = self._angles(encoded)
         centred = word_numbers - word_numbers.new_tensor([torch.pi / 2, 0])
         states = torch.nn.functional.pad(centred.tanh(), (1, 0))[encoded.words].T

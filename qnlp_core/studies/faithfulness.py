@@ -64,8 +64,8 @@ def comprehensiveness_and_sufficiency(readings: Sequence[Reading]) -> pd.DataFra
     rng = np.random.default_rng(0)
     readings = [reading for reading in readings if len(reading.bloch) > 1]
     rankers: dict[str, Callable[[Reading], Floats]] = {
-        "Shapley": lambda r: r.chunk_attributions.values[:, r.label],
-        "the paper's a_t": lambda r: attention_attribution(r, r.label).sum(1),
+        "Shapley": lambda r: r.chunk_attributions.values[:, r.verdict_index],
+        "the paper's a_t": lambda r: attention_attribution(r, r.verdict_index).sum(1),
         "random": lambda r: rng.random(len(r.bloch)),
     }
     rows = []
@@ -86,7 +86,7 @@ def comprehensiveness_and_sufficiency(readings: Sequence[Reading]) -> pd.DataFra
         if edits:
             after = rescore([(reading, text) for reading, _, text in edits])
             falls = [
-                (kind, r.probabilities[r.label] - p[r.label])
+                (kind, r.probabilities[r.verdict_index] - p[r.verdict_index])
                 for (r, kind, _), p in zip(edits, after.probabilities, strict=True)
             ]
         means = pd.DataFrame(falls, columns=["kind", "fall"]).groupby("kind")["fall"].mean()

@@ -24,7 +24,7 @@ Run = tuple[SentenceCircuits, int]  # what a device runs, and the verdict from i
 
 
 def _by_chunks(reading: Reading, sampling: Sampling) -> Run:
-    return reading.subject, measured(reading, run_on(reading, sampling).measurement).label
+    return reading.subject, measured(reading, run_on(reading, sampling).measurement).verdict_index
 
 
 def _as_one(reading: Reading, sampling: Sampling) -> Run:
@@ -42,7 +42,7 @@ def _price(
         circuits, label = run(reading, Sampling(SHOTS, _SHOTS, seed))
         requests = circuits.requests(np.full(circuits.bloch.shape, _SHOTS))
         qubits = max(compiled_circuit(circuit).n_qubits for circuit in circuits.circuits)
-        rows.append((price([requests], device(DEVICES[0])), qubits, label == reading.label))
+        rows.append((price([requests], device(DEVICES[0])), qubits, label == reading.verdict_index))
     costs, widths, same = np.array(rows).T
     return {
         "median HQC": float(np.median(costs)),

@@ -34,7 +34,7 @@ def _adaptive(readings: Sequence[Reading]) -> dict[str, float]:
         most = int(reading.subject.shots_for(ERROR).max())
         run = run_on(reading, Sampling(SHOTS, most, seed, adaptive=CONFIDENCE))
         costs.append(cost(reading, run.rounds, DEVICES[0]))
-        wrong.append(measured(reading, run.measurement).label != reading.label)
+        wrong.append(measured(reading, run.measurement).verdict_index != reading.verdict_index)
         settled.append(bool(run.settled))
         rounds.append(len(run.rounds))
     return {
@@ -53,7 +53,7 @@ def coverage(readings: Sequence[Reading], shots: int, seeds: int) -> dict[str, f
     for at, reading in enumerate(readings):
         for seed in range(at * seeds, (at + 1) * seeds):
             counts = run_on(reading, Sampling(SHOTS, shots, seed)).measurement
-            spread = uncertainty(measured(reading, counts), counts.errors, reading.label)
+            spread = uncertainty(measured(reading, counts), counts.errors, reading.verdict_index)
             hits["Bloch components"] += list(
                 (abs(counts.bloch - reading.bloch) <= Z95 * counts.errors).ravel()
             )
@@ -62,7 +62,7 @@ def coverage(readings: Sequence[Reading], shots: int, seeds: int) -> dict[str, f
                 (
                     "attributions",
                     spread.attributions,
-                    reading.chunk_attributions.values[:, reading.label],
+                    reading.chunk_attributions.values[:, reading.verdict_index],
                 ),
             ):
                 hits[name] += [
@@ -86,7 +86,10 @@ def _noisy(readings: Sequence[Reading], noise: float, progress: Progress) -> dic
         ("mitigated", found),
         ("raw", [replace(m, readout_error=(0, 0)) for m in found]),
     ):
-        same = [measured(r, m).label == r.label for r, m in zip(readings, results, strict=True)]
+        same = [
+            measured(r, m).verdict_index == r.verdict_index
+            for r, m in zip(readings, results, strict=True)
+        ]
         bloch = np.concatenate([result.bloch for result in results])
         row[f"labels kept, {name}"] = float(np.mean(same))
         row[f"slope, {name}"] = float((bloch * exact).sum() / (exact**2).sum())

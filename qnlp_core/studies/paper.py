@@ -90,7 +90,10 @@ def paper_tables(
         measures = pd.DataFrame(map(_table3_measures, readings))
         table3 += _contrasts(model.name, measures, result.correct, theirs.get("table3", {}))
         totals = pd.DataFrame(
-            {channel: np.abs(values).sum() for channel, values in channels(r, r.label).items()}
+            {
+                channel: np.abs(values).sum()
+                for channel, values in channels(r, r.verdict_index).items()
+            }
             for r in readings
         )
         for row in _contrasts(model.name, totals, result.correct, theirs.get("table5", {})):

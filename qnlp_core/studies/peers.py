@@ -56,7 +56,9 @@ def explained_teacher(folder: Path, classes: int) -> Explained:
 
     def by_shap(reading: TextReading) -> Floats:
         text = reading.sentence.text
-        values = explainer([text], batch_size=_STEPS, silent=True).values[0][:, reading.label]
+        values = explainer([text], batch_size=_STEPS, silent=True).values[0][
+            :, reading.verdict_index
+        ]
         pieces = tokenizer(text, return_offsets_mapping=True)["offset_mapping"]
         return by_word(reading.sentence.words, pieces, values)
 
@@ -66,7 +68,7 @@ def explained_teacher(folder: Path, classes: int) -> Explained:
         ids = torch.tensor([found["input_ids"]])
         blank = ids.clone()
         blank[:, 1:-1] = tokenizer.pad_token_id
-        values = gradients.attribute(ids, blank, reading.label, n_steps=_STEPS)[0].sum(1)
+        values = gradients.attribute(ids, blank, reading.verdict_index, n_steps=_STEPS)[0].sum(1)
         return by_word(reading.sentence.words, found["offset_mapping"], values.detach().numpy())
 
     return Explained(

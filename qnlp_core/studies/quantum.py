@@ -28,7 +28,7 @@ def _verdicts(family: StepFamily, readings: Sequence[Reading], strength: float) 
 def _accuracy_table(
     family: StepFamily, readings: Sequence[Reading], truth: scoring.Labels, progress: Progress
 ) -> pd.DataFrame:
-    before, classes = np.array([r.label for r in readings]), len(readings[0].model.classes)
+    before, classes = np.array([r.verdict_index for r in readings]), len(readings[0].model.classes)
     rows: list[dict[str, float]] = []
     for strength in reversed(family.strengths):
         progress(family.title, len(rows), len(family.strengths))

@@ -83,7 +83,7 @@ def score_methods(model: Explained, marked: Sequence[Marked], progress: Progress
     """A row for each method, and one for a random order. The falls are in `model` itself."""
     rng, readings = np.random.default_rng(0), [each.reading for each in marked]
     at_random = {"random": lambda reading: rng.random(len(reading.sentence.words))}
-    verdicts = np.arange(len(readings)), [reading.label for reading in readings]
+    verdicts = np.arange(len(readings)), [reading.verdict_index for reading in readings]
     whole = model.probabilities([(r, r.sentence.text) for r in readings])[verdicts]
     rows = []
     for name, method in {**model.methods, **at_random}.items():
@@ -121,7 +121,7 @@ def rationale_tables(
     ours = Explained(
         model.name,
         lambda edits: rescore(edits).probabilities,
-        {"word attributions": lambda reading: reading.word_attributions[:, reading.label]},
+        {"word attributions": lambda reading: reading.word_attributions[:, reading.verdict_index]},
     )
     if not (marked := right_verdicts(model, rows)):
         raise FileError(f"{model.name} gets no row right that has a marked phrase.")
@@ -130,7 +130,9 @@ def rationale_tables(
         theirs = peer.probabilities([(m.reading, m.reading.sentence.text) for m in marked]).argmax(
             1
         )
-        both = [m for m, label in zip(marked, theirs, strict=True) if label == m.reading.label]
+        both = [
+            m for m, label in zip(marked, theirs, strict=True) if label == m.reading.verdict_index
+        ]
         if not both:
             raise FileError(f"{peer.name} gets none of the rows right that {model.name} does.")
         both = [both[at] for at in np.random.default_rng(0).permutation(len(both))[:most]]

@@ -75,12 +75,12 @@ def device_costs(reading: Reading, shots: int) -> pd.DataFrame:
 
 def settling(reading: Reading) -> pd.DataFrame:
     """The verdict's probability, with its 95% interval, as ideal shots grow."""
-    rows, label = [], reading.model.classes[reading.label]
+    rows, label = [], reading.model.classes[reading.verdict_index]
     for shots in (10, 30, 100, 300, 1000, 3000, 10_000):
         counts = run_on(reading, Sampling(SHOTS, shots, seed=shots)).measurement
         seen = measured(reading, counts)
         low, high = Draws(seen, counts.errors).intervals()[label]
-        rows.append((shots, seen.probabilities[reading.label], low, high))
+        rows.append((shots, seen.probabilities[reading.verdict_index], low, high))
     return pd.DataFrame(rows, columns=["shots", "probability", "low", "high"])
 
 

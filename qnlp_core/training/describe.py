@@ -86,7 +86,7 @@ def describe(model: ChunkModel, setup: TrainingSetup) -> Card:
         "axes": measure_axes(model, dev),
         "phrase_correlation": _phrase_correlations(model, setup),
         # Dev rows are drawn like the training rows, but the model is not overconfident on them.
-        "profile": profile(model.judge(dev), model.classes),
+        "profile": profile(model.verdicts(dev), model.classes),
     }
     if data.behaviour is not None:
         outcome = evaluate(model, data.behaviour)

@@ -13,7 +13,7 @@ _MAX_PARTS = 4
 
 
 def _parts(key: str, label: str) -> list[str]:
-    """What a word shares with others: its rewrite label and, for a figure, kind, sign and role."""
+    """What a word shares with others: its rewrite label and, for a number, kind, sign and role."""
     return [label, *re.findall(r"\w+", key)] if key.startswith("<") else [label]
 
 

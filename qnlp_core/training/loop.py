@@ -10,7 +10,7 @@ import torch
 from safetensors.torch import load_file, save
 from torch import Tensor, nn
 
-from qnlp_core.circuits.tree_simulator import Indices, Trace
+from qnlp_core.circuits.tree_simulator import Indices, TreeTrace
 from qnlp_core.errors import OptionError
 from qnlp_core.files.atomic import write_bytes
 from qnlp_core.language.chunks import Sentence
@@ -54,7 +54,7 @@ def _polarity_loss(
     return loss
 
 
-def _phrase_loss(trace: Trace, heights: Sequence[Heights]) -> Tensor:
+def _phrase_loss(trace: TreeTrace, heights: Sequence[Heights]) -> Tensor:
     """The mean squared error of z, over the words and over the steps that have a target."""
     words, steps = (
         trace.words.new_tensor(np.concatenate(part)) for part in zip(*heights, strict=True)
@@ -65,7 +65,7 @@ def _phrase_loss(trace: Trace, heights: Sequence[Heights]) -> Tensor:
     return errors.sum() / max(1, len(errors)) + _WORD_SHARE * word_errors.mean()
 
 
-def _entanglers(trace: Trace) -> Tensor:
+def _entanglers(trace: TreeTrace) -> Tensor:
     """A smooth count of a step's entangling gates, which are most of a circuit's price."""
     sizes = trace.angles[:, ENTANGLES].abs()
     return (sizes / (sizes + _HALF_A_GATE)).sum() / max(1, len(sizes))

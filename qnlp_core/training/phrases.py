@@ -26,20 +26,20 @@ class Heights(NamedTuple):
     steps: NDArray[np.float32]
 
 
-class Phrase(NamedTuple):
+class TrainingPhrase(NamedTuple):
     keys: str  # equal for two phrases that a circuit cannot tell apart
     start: int
     end: int
     is_chunk: bool
 
 
-def phrases_of(sentence: Sentence) -> Iterator[Phrase]:
+def phrases_of(sentence: Sentence) -> Iterator[TrainingPhrase]:
     """What each step finishes, in order."""
     for chunk in sentence.chunks:
         words, keys = chunk.words, [word.key for word in chunk.words]
         for first, last in chunk.phrases():
             whole = last - first + 1 == len(keys)
-            yield Phrase(
+            yield TrainingPhrase(
                 " ".join(keys[first : last + 1]), words[first].start, words[last].end, whole
             )
 

@@ -140,7 +140,7 @@ def run_tests(
         new = [
             t for t in dict.fromkeys(t for pair in pairs for t in pair[1:]) if t not in predicted
         ]
-        found = model.judge([text for text, _ in new], [about for _, about in new])
+        found = model.verdicts([text for text, _ in new], [about for _, about in new])
         predicted |= {
             t: v.label if isinstance(v, Verdict) else "" for t, v in zip(new, found, strict=True)
         }

@@ -110,7 +110,7 @@ class Validation:
         examples, verdicts = self.data.examples, []
         for at in range(0, len(examples), BLOCK):
             block = examples[at : at + BLOCK]
-            found = model.judge([each.text for each in block], [each.about for each in block])
+            found = model.verdicts([each.text for each in block], [each.about for each in block])
             verdicts += [
                 TextError(each.problem) if each.problem else verdict
                 for each, verdict in zip(block, found, strict=True)

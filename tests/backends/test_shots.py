@@ -81,7 +81,7 @@ def test_adaptive_shots_halve_the_cost_and_keep_the_verdict(lens):
     ratios = []
     for reading in lens.read_all(TEXTS[:15]):
         record = lens.explain(reading.sentence.text, backend="shots", shots=400, adaptive=0.99)
-        assert record.label == lens.classes[reading.label] or not record.measurement.settled
+        assert record.label == lens.classes[reading.verdict_index] or not record.measurement.settled
         assert np.max(record.measurement.shots) <= 400
         ratios.append((record.measurement.hqc - FEE) / (cost_at_error(reading) - FEE))
     assert np.median(ratios) < 0.5

@@ -111,13 +111,13 @@ def test_bad_news_that_only_changes_its_amounts_is_neither_new_nor_gone(lens):
 @pytest.fixture
 def for_nokia(monkeypatch):
     """Makes any model one for which all news is good for Nokia, and bad for every other name."""
-    judge = Classifier.judge
+    verdicts = Classifier.verdicts
 
     def partial_to_nokia(model, texts, about=None):
         named = zip(texts, about or [None] * len(texts), strict=True)
-        return judge(model, [t if not n else GOOD if n == "Nokia" else BAD for t, n in named])
+        return verdicts(model, [t if not n else GOOD if n == "Nokia" else BAD for t, n in named])
 
-    monkeypatch.setattr(Classifier, "judge", partial_to_nokia)
+    monkeypatch.setattr(Classifier, "verdicts", partial_to_nokia)
 
 
 def test_each_row_is_predicted_for_the_company_in_its_column(qnlp, tmp_path, for_nokia):

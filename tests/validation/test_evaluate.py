@@ -120,7 +120,7 @@ def test_with_no_labels_a_comparison_gives_agreement_alone(qnlp, tmp_path):
 
 
 def test_drift_notices_poor_accuracy_and_never_vouches_without_labels(lens):
-    verdicts = lens.model.judge([text for text, _ in made_up(100)])
+    verdicts = lens.model.verdicts([text for text, _ in made_up(100)])
     right = [verdict.label for verdict in verdicts]
     wrong = [next(name for name in lens.classes if name != label) for label in right]
 

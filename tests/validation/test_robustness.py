@@ -47,11 +47,11 @@ def test_only_a_sentence_with_one_clear_direction_is_negated_or_reversed(lens):
 
 
 def test_a_model_that_is_moved_by_a_name_and_by_nothing_else_is_caught(lens, monkeypatch):
-    def judge(texts, about):
+    def verdicts(texts, about):
         return [Verdict("negative" if "Zed" in t else "positive", None, [], 1, 0) for t in texts]
 
     found = sources(lens, "The company said that its sales rose.")
-    monkeypatch.setattr(lens.model, "judge", judge)
+    monkeypatch.setattr(lens.model, "verdicts", verdicts)
     wording = Wording.with_names(["Zed Bank", "Acme", "", "person: Al Zed"])
     outcomes = run_tests(lens.model, found, ["positive"], wording)
     assert {each.test: (len(each.failures), each.pairs) for each in outcomes if each.failures} == {
