@@ -19,6 +19,8 @@ OPTIONS = {
     "client.toolbarMode": "viewer",
     "client.showErrorDetails": "none",
     "client.showErrorLinks": "false",
+    # The browser can drop a cached message between two quick runs, and then loses its connection.
+    "global.minCachedMessageSize": "1e12",
     "logger.hideWelcomeMessage": "true",
     "runner.magicEnabled": "false",
     "runner.postScriptGC": "false",

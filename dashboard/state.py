@@ -113,6 +113,8 @@ def linked(name: str, default: object, options: Sequence[Any] | None = None) -> 
 
 def to_url(**values: object) -> None:
     """Write values in the address. None takes a name out of it."""
+    if get("arrived"):
+        return  # it stands for this view already, and a change would add a step for Back
     for name, value in values.items():
         written = None if value is None else _in_url(value)
         if written and len(quote_plus(written, errors="replace")) > _LONGEST_IN_URL:

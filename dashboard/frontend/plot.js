@@ -108,6 +108,5 @@ export class Plot {
   remove() {
     cancelAnimationFrame(this.gliding);
     this.observer.disconnect();
-    Plotly.purge(this.graph);
   }
 }

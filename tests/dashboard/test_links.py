@@ -10,6 +10,10 @@ from tests.dashboard.steps import box, choose, enter, settled, type_sentence
 PARAGRAPH = "Profit rose. Sales fell, and the outlook was cut."
 
 
+def script_loaded(page):
+    page.wait_for_function("Object.hasOwn(history, 'pushState')")
+
+
 def test_a_link_holds_the_sentence_class_chunk_and_phrase(page, address):
     page.goto(f"{address}/?{urlencode({'q': PARAGRAPH})}")
     choose(page, "The text has 2 sentences", "2. Sales fell")
@@ -43,6 +47,7 @@ def test_back_undoes_one_action_at_a_time_across_pages(page, address):
     expect(page.get_by_text("Step 2 of")).to_be_visible()
     page.reload()
     expect(page.get_by_text("Step 2 of")).to_be_visible()
+    script_loaded(page)
     page.get_by_role("link", name="Explain").click()
     expect(page.locator(".qnlp-sentence")).to_have_text("Sales rose.")
     type_sentence(page, "Sales fell.")
@@ -58,6 +63,7 @@ def test_back_undoes_one_action_at_a_time_across_pages(page, address):
 def test_a_text_too_long_for_a_request_survives_a_reload_and_back(page, address):
     text = " ".join(f"Sales of product {number} fell by ৫ €." for number in range(1200))
     page.goto(f"{address}/tour")
+    script_loaded(page)
     enter(page, text)
     shown = page.get_by_text("The text has 1200 sentences")
     expect(shown).to_be_visible()
