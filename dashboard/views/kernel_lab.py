@@ -69,7 +69,7 @@ def try_a_sentence() -> None:
 def show_run(run: LabRun) -> None:
     card, found = run.model.card, run.landscape
     st.markdown(f"**{literal(card.name)}**")
-    st.caption(literal(f"{card.summary} {run.rows}"))
+    st.caption(literal(f"{card.summary} {run.split}"))
     widgets.table(score_table({"the model": card.scores, **card.baselines}), f"run-{run.number}")
     widgets.chart(
         kernel_heat_map(found.kernel, found.kernel_labels),
@@ -96,7 +96,7 @@ def show_runs() -> None:
     runs = {run.number: run for run in lab_form.runs()}
     if not runs:
         return
-    st.markdown("**Your runs: macro-F1 on held-out rows, its 95% interval, and three baselines**")
+    st.markdown("**Your runs: exact macro-F1 on held-out rows, beside a classical SVM's**")
     st.caption(f"The last {lab_form.MAX_RUNS} are kept, until you reload the page.")
     widgets.table(run_table(runs.values()), "runs")
     shown = st.multiselect(

@@ -9,7 +9,7 @@ from typer import Argument, Option
 
 from qnlp_core.backends.options import EXACT, FREE, Sampling
 from qnlp_core.cli.reading import read_sentence
-from qnlp_core.cli.studies import File, Output, Split, _rows, emit
+from qnlp_core.cli.studies import File, Output, Split, emit, labelled_rows
 from qnlp_core.cli.terminal import Model, Text, progress_bar, show, tell
 from qnlp_core.errors import OptionError
 
@@ -120,7 +120,7 @@ def quantum(
     from qnlp_core.studies.quantum import quantum_tables
     from qnlp_core.studies.readings import read_labelled_rows
 
-    readings, rows = read_labelled_rows(load_chunk_model(model), _rows(file, split))
+    readings, rows = read_labelled_rows(load_chunk_model(model), labelled_rows(file, split))
     with progress_bar() as progress:
         tables = quantum_tables(readings, list(rows["label"]), progress)
     emit(tables, output)

@@ -33,7 +33,7 @@ def emit(tables: "Tables", output: Path | None) -> None:
         tell(f"Wrote {output}.")
 
 
-def _rows(file: Path, split: str) -> "pd.DataFrame":
+def labelled_rows(file: Path, split: str) -> "pd.DataFrame":
     from qnlp_core.files.labelled import read_labelled
     from qnlp_core.files.table import Table
 
@@ -45,7 +45,7 @@ def _readings(model: str, file: Path, split: str) -> "list[Reading]":
     from qnlp_core.models.loading import load_chunk_model
     from qnlp_core.studies.readings import read_labelled_rows
 
-    return read_labelled_rows(load_chunk_model(model), _rows(file, split))[0]
+    return read_labelled_rows(load_chunk_model(model), labelled_rows(file, split))[0]
 
 
 @reproduce.command()
@@ -61,7 +61,7 @@ def paper(
     models = [load_chunk_model(name) for name in dict.fromkeys([*PAPER_MODELS, model])]
     dev = read_labelled(Table(file), classes=models[0].classes).query("split == 'dev'")
     with progress_bar() as progress:
-        tables = paper_tables(models, _rows(file, split), dev, progress)
+        tables = paper_tables(models, labelled_rows(file, split), dev, progress)
     emit(tables, output)
 
 
@@ -95,7 +95,7 @@ def rationales(
     from qnlp_core.studies.peers import explained_teacher
     from qnlp_core.studies.rationales import rationale_tables
 
-    labelled, loaded = _rows(file, split), load_model(model)
+    labelled, loaded = labelled_rows(file, split), load_model(model)
     peer = explained_teacher(teacher, len(loaded.classes)) if teacher else None
     with progress_bar() as progress:
         tables = rationale_tables(loaded, labelled, peer, rows, progress)

@@ -14,10 +14,10 @@ from sklearn.decomposition import PCA
 from qnlp_core.assets import RECIPES
 from qnlp_core.backends.options import EXACT, Sampling
 from qnlp_core.circuits.gates import Floats
-from qnlp_core.kernels.design import KernelSettings
+from qnlp_core.kernels.design import CLASSIFIERS, REDUCTIONS, KernelSettings
 from qnlp_core.kernels.model import KernelModel
 from qnlp_core.kernels.rows import KernelData
-from qnlp_core.kernels.training import MAJORITY, RBF_SVM, TF_IDF_SVM, train_kernel_model
+from qnlp_core.kernels.training import RBF_SVM, train_kernel_model
 from qnlp_core.models.card import Card
 from qnlp_core.progress import Progress
 from qnlp_core.training.grammar import Grammar
@@ -44,7 +44,9 @@ class LabRun:
 
     number: int
     model: KernelModel
-    rows: str  # how its data was split, in words
+    backend: str
+    data: str  # its training rows, in a few words
+    split: str  # how its data was split, in a sentence
     landscape: Landscape
     archive: bytes  # the bundle, zipped
 
@@ -85,11 +87,15 @@ def landscape(model: KernelModel, rows: pd.DataFrame) -> Landscape:
     )
 
 
+def _data_name(rows: KernelData) -> str:
+    classes = "/".join(sorted(set(rows.train["label"])))
+    return f"{len(rows.train):,} rows of {rows.name} ({classes})"
+
+
 def run_name(rows: KernelData, design: KernelSettings, sampling: Sampling) -> str:
     """Two runs have the same name only if they have the same settings."""
-    classes = "/".join(sorted(set(rows.train["label"])))
     backend = "" if sampling.backend == EXACT else f", on {sampling.backend}"
-    return f"{design.describe()}{backend}; {len(rows.train):,} rows of {rows.name} ({classes})"
+    return f"{design.describe()}{backend}; {_data_name(rows)}"
 
 
 def train_run(
@@ -106,20 +112,29 @@ def train_run(
         model = train_kernel_model(rows, design, Path(folder) / "model", card, sampling, progress)
         for path in model.bundle.folder.iterdir():
             zipped.write(path, f"kernel-run-{number}/{path.name}")
-    return LabRun(
-        number, model, rows.describe(), landscape(model, rows.held_out), archive.getvalue()
-    )
+    words = sampling.backend, _data_name(rows), rows.describe()
+    return LabRun(number, model, *words, landscape(model, rows.held_out), archive.getvalue())
+
+
+def _row(run: LabRun) -> dict[str, object]:
+    card, design = run.model.card, run.model.design
+    circuit = {
+        "entanglement": design.entanglement,
+        "bandwidth": design.bandwidth,
+        "backend": run.backend,
+    }
+    return {
+        "run": run.number,
+        "macro-F1": card.scores[0].macro_f1,
+        "RBF SVM": card.baselines[RBF_SVM][0].macro_f1,
+        "classifier": CLASSIFIERS[design.classifier],
+        "features": f"{design.features} {REDUCTIONS[design.reduction]}",
+        **(circuit if design.has_circuit else dict.fromkeys(circuit)),
+        "Haar": design.haar_levels,
+        "data": run.data,
+    }
 
 
 def run_table(runs: Iterable[LabRun]) -> pd.DataFrame:
-    """A row for each run: its exact macro-F1 with a 95% interval, and its baselines'."""
-    baselines = {"RBF SVM": RBF_SVM, "TF-IDF SVM": TF_IDF_SVM, "majority": MAJORITY}
-    rows = []
-    for card in (run.model.card for run in runs):
-        (score,) = card.scores
-        rows.append(
-            {"run": card.name, "macro-F1": score.macro_f1}
-            | dict(zip(("from", "to"), score.macro_f1_interval, strict=True))
-            | {short: card.baselines[name][0].macro_f1 for short, name in baselines.items()}
-        )
-    return pd.DataFrame(rows)
+    """A row for each run: its exact macro-F1, that of a classical SVM, and its settings."""
+    return pd.DataFrame(map(_row, runs))

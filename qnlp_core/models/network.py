@@ -13,6 +13,8 @@ from qnlp_core.language.chunks import TYPES, Sentence
 from qnlp_core.language.roles import ROLES
 from qnlp_core.models.additive_head import AdditiveHead
 from qnlp_core.models.ansatz import Ansatz
+from qnlp_core.models.diagram_ansatz import LambeqAnsatz
+from qnlp_core.models.fused_head import FusedHead
 from qnlp_core.models.head import Head, HeadInput
 from qnlp_core.models.iqp_ansatz import IqpAnsatz
 from qnlp_core.models.mixing_ansatz import MixingTreeAnsatz
@@ -27,9 +29,11 @@ ANSATZE: dict[str, type[Ansatz[Any]]] = {
     "tree": TreeAnsatz,
     "weighted-tree": WeightedTreeAnsatz,
     "iqp": IqpAnsatz,
+    "lambeq": LambeqAnsatz,
 }
 HEADS: dict[str, type[Head]] = {
     "additive": AdditiveHead,
+    "fused": FusedHead,
     "pairs": PairHead,
     "prototypes": PrototypeHead,
     "transformer": TransformerHead,

@@ -84,7 +84,7 @@ class Recipe(Frozen):
     data: list[Source] = Field(min_length=1)
     ansatz: str = "mixing-tree"
     head: str = "additive"
-    sizes: dict[str, int] = {}
+    sizes: dict[str, Any] = {}
     max_words: int = Field(default=14, ge=1, le=MAX_WORDS)
     cut_below: float | None = None
     parser: str = "open"
@@ -181,7 +181,7 @@ def recipe_for(
         name: value for name, value in {"epochs": epochs, "seed": seed}.items() if value is not None
     }
     try:
-        schedule = Schedule.model_validate(vars(recipe.schedule) | asked)
+        schedule = Schedule.model_validate(recipe.schedule.model_dump(exclude_unset=True) | asked)
     except ValidationError as error:
         raise OptionError(f"{first_problem(error)}.") from error
     start = str(start_from) if start_from else recipe.start_from

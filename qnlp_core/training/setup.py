@@ -9,14 +9,13 @@ import torch
 from torch import Tensor
 
 from qnlp_core.assets import PARSERS, WORDS
-from qnlp_core.errors import OptionError
 from qnlp_core.language.reader import Reader
 from qnlp_core.language.rules import read_rules
 from qnlp_core.language.tokens import Tokeniser
 from qnlp_core.models.chunk_model import ChunkModel
 from qnlp_core.models.loading import load_chunk_model
-from qnlp_core.models.network import ANSATZE, HEADS
 from qnlp_core.progress import Progress, quiet
+from qnlp_core.training.architecture import settled
 from qnlp_core.training.data import Data, load_data
 from qnlp_core.training.examples import gather_examples, read_rows
 from qnlp_core.training.loop import Examples
@@ -83,11 +82,7 @@ def _reader(recipe: Recipe, data: Data, start: ChunkModel | None, few: bool) -> 
 def prepare(
     recipe: Recipe, folder: Path, work: Path, device: str, progress: Progress
 ) -> TrainingSetup:
-    for part, name, known in (("ansatz", recipe.ansatz, ANSATZE), ("head", recipe.head, HEADS)):
-        if name not in known:
-            raise OptionError(f"There is no {part} {name!r}. Choose from: {', '.join(known)}.")
-    if recipe.max_words > (most := ANSATZE[recipe.ansatz].most_words):
-        raise OptionError(f"The {recipe.ansatz} ansatz takes max_words of at most {most}.")
+    recipe = settled(recipe)
     start = load_chunk_model(recipe.start_from) if recipe.start_from else None
     if start:
         recipe = recipe.model_copy(

@@ -20,7 +20,9 @@ def test_runs_stand_side_by_side_under_their_settings():
     box(app, "Backend").select("H2-1-noisy").run()
     box(app, "Classifier").select("svm").run()
     assert box(app, "Backend") is None
-    newest, first = press(app, "Train").tabs[1].dataframe[0].value["run"]
+    runs = press(app, "Train").tabs[1].dataframe[0].value
+    assert (list(runs["run"]), list(runs["backend"].isna())) == ([2, 1], [True, False])
+    newest, first = box(app, "Kernel model").options[-2:]
     assert first.startswith("Run 1: Quantum SVM, 3 supervised features, linear entanglement")
     assert newest.startswith("Run 2: Classical RBF SVM, 3 supervised features; 100 rows")
     assert len(figures(app.tabs[1])) == 4

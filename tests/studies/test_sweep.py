@@ -3,8 +3,11 @@ import pandas as pd
 import pytest
 from distributed import LocalCluster
 
+from qnlp_core.assets import RECIPES
 from qnlp_core.models.bundle import open_bundle
 from qnlp_core.training import loop
+from qnlp_core.training.architecture import changed, settled
+from qnlp_core.training.recipe import read_recipe
 from tests.samples import made_up, write_csv
 
 GRID = "--set", "head=additive,pairs", "--seeds", 2
@@ -79,3 +82,8 @@ def test_a_bad_grid_is_refused_before_any_training(qnlp, recipe, tmp_path, setti
         True,
         False,
     )
+
+
+@pytest.mark.parametrize("path", sorted(RECIPES.glob("*.toml")), ids=lambda path: path.stem)
+def test_the_checks_leave_a_shipped_recipe_as_it_is(path):
+    assert settled(changed(read_recipe(path), {})).model_dump() == read_recipe(path).model_dump()
