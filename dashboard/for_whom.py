@@ -73,8 +73,8 @@ def read(lens: Lens, text: str, compare: bool = False) -> TextReading:
     if not lens.model.takes_names:
         if asked := state.linked_value("about", _NOBODY):
             st.warning(
-                f"{literal(lens.name)} was not trained to give a verdict for one name, so this verdict is "
-                f"not about {literal(asked)}."
+                f"{literal(lens.name)} was not trained to give a verdict for one name, so this "
+                f"one is not about {literal(asked)}."
             )
         return plain
     about = _chosen_name(lens, text, compare)

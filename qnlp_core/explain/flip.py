@@ -65,7 +65,8 @@ class Flip:
             else f"delete {self._named(start, end)}"
             for start, end, new in self.changes
         )
-        return f"To make it {self.after.model.classes[self.after.verdict_index]}, {' and '.join(steps)}."
+        verdict = self.after.model.classes[self.after.verdict_index]
+        return f"To make it {verdict}, {' and '.join(steps)}."
 
 
 def _negations(text: str, chunk: Chunk) -> Iterator[Edit]:

@@ -20,14 +20,15 @@ from tests.samples import EXAMPLE, made_up
 
 @pytest.mark.parametrize("family", (FAMILIES | PHRASE_FAMILIES).values(), ids=lambda f: f.name)
 def test_the_slider_shows_what_the_metrics_are_computed_from(lenses, family):
-    reading = lenses["paper-transformer"].read(EXAMPLE)
+    readings = (lenses[name].read(EXAMPLE) for name in ("paper-transformer", "default"))
+    reading = next(each for each in readings if family.chunks(each))  # some act only on trees
     chosen = (family.chunks(reading)[0],)
     found = {outcome.strength: outcome for outcome in outcomes(family, reading, chosen)}
     responses = respond_around(family, reading, chosen)
     for at, strength in enumerate(family.strengths):
         outcome = found[strength]
         assert outcome.change == pytest.approx(responses.changes[0, at], abs=1e-6)
-        total = outcome.frame(0)["attribution"].sum() + outcome.after.shares.baseline[0]
+        total = outcome.frame(0)["attribution"].sum() + outcome.after.chunk_attributions.baseline[0]
         assert total == pytest.approx(outcome.after.scores[0], abs=1e-6)
         assert outcome.after.probabilities == pytest.approx(outcome.verdict.probabilities, abs=1e-6)
 
