@@ -73,12 +73,13 @@ def tone_metrics(predicted: PredictedDocument, waiting: int | None = None) -> No
 def _sentence_table(rows: pd.DataFrame, text_width: int) -> None:
     wrapped = {"text": st.column_config.TextColumn(width=text_width)}
     st.dataframe(rows, hide_index=True, row_height=widgets.WRAPPING_HEIGHT, column_config=wrapped)
+    widgets.table_downloads(rows, "sentences")
 
 
 def set_aside(predicted: PredictedDocument) -> None:
     st.caption("What is not prose gets no verdict. All of it is here.")
     parts = [(str(part.kind), part.page, part.text) for part in predicted.document.set_aside]
-    st.dataframe(pd.DataFrame(parts, columns=["kind", "page", "text"]), hide_index=True)
+    widgets.table(pd.DataFrame(parts, columns=["kind", "page", "text"]), "set-aside")
 
 
 def companies(predicted: PredictedDocument) -> None:

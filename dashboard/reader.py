@@ -115,6 +115,7 @@ def _explanation(predicted: PredictedDocument, row: int, item: Item, lens: Lens)
             f"Page {sentence.page}. It adds {trace['net_tone'].sum():+.4f} to the tone"
         ):
             st.dataframe(trace[["word", "net_tone", "chunk"]], hide_index=True)
+            widgets.table_downloads(trace, "tone")
     review.decision_form(record, lens.model.bundle, item.place)
 
 

@@ -23,6 +23,7 @@ from qnlp_dashboard.stage import figure_html, stage
 from qnlp_dashboard.text import literal, two_decimals
 
 _UNSCROLLED = 20  # rows
+_FEW_COLUMNS = 4
 WRAPPING_HEIGHT = 84  # pixels; in a lower row Streamlit cuts text off
 _NUMBER = " # "  # no file's column has spaces round its name
 
@@ -72,15 +73,18 @@ def download_evidence(label: str, content: Callable[[], str], name: str, bundle:
 
 def table(frame: pd.DataFrame, name: str = "table") -> None:
     """A table that downloads as CSV or LaTeX, in a file of this name."""
-    numbers = {
+    columns = {
         name: st.column_config.NumberColumn(format="%.3f") for name in frame.select_dtypes("float")
     }
+    if len(frame.columns) > _FEW_COLUMNS:  # a long chunk would push its numbers out of view
+        columns["chunk"] = st.column_config.TextColumn(width=160)
     height: Any = "content" if len(frame) <= _UNSCROLLED else "auto"
-    st.dataframe(frame, height=height, hide_index=True, column_config=numbers, placeholder="n/a")
-    _table_downloads(frame, name)
+    st.dataframe(frame, height=height, hide_index=True, column_config=columns, placeholder="n/a")
+    table_downloads(frame, name)
 
 
-def _table_downloads(frame: pd.DataFrame, name: str) -> None:
+def table_downloads(frame: pd.DataFrame, name: str) -> None:
+    """The links under a table."""
     state.put("tables", number := state.get("tables") + 1)
     formats: dict[str, tuple[str, Callable[[], str]]] = {
         "CSV": ("csv", lambda: csv_text(frame)),
@@ -143,7 +147,7 @@ def clickable_table(
         return [row for row, column in event.selection.cells if column != _NUMBER]
 
     row = _first_click(key, show)
-    _table_downloads(frame, key)
+    table_downloads(frame, key)
     return None if row is None else frame.index[row]
 
 

@@ -19,7 +19,7 @@ function template(element) {
   const page = style.getPropertyValue("--st-background-color");
   const halo = ["1px 1px", "-1px 1px", "1px -1px", "-1px -1px"].map((offset) => `${offset} 1px ${page}`);
   return {
-    data: { scatter: [{ textfont: { shadow: halo.join() } }] },
+    data: { scatter: [{ textfont: { shadow: halo.join() } }], heatmap: [{ textfont: { color: style.color } }] },
     layout: {
       font: { family: style.fontFamily, color: style.color, size: 13 },
       paper_bgcolor: page,

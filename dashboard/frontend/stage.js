@@ -62,6 +62,11 @@ class Stage {
       button.ariaPressed = button === current;
       button.tabIndex = button === (current ?? buttons[0]) ? 0 : -1;
     }
+    const tree = current?.closest(".qnlp-chunk");
+    if (tree) {
+      const [node, view] = [current, tree].map((each) => each.getBoundingClientRect());
+      if (node.left < view.left || node.right > view.right) tree.scrollLeft += node.left - view.left - view.width / 2;
+    }
     for (const slider of this.all("input[type=range]")) {
       slider.value = order.indexOf(chosen);
       slider.ariaValueText = chosen;

@@ -34,6 +34,7 @@ CONFIDENCE = 0.99
 TICKS = (True, False)
 
 lens = picker.lens()
+st.subheader("What would a quantum computer measure?")
 st.caption(
     "A quantum computer finds each arrow by running its circuit many times. Each run is a shot. "
     "See what that does to the verdict, and what it would cost."

@@ -18,7 +18,7 @@ HOW_TO_READ = (
 )
 _WAYS = {1: ("↑", "up"), 0: ("", "level"), -1: ("↓", "down")}
 _NEARBY = 60  # phrases on each side of the chosen one that get a frame
-_MAX_TURNS = 5
+_MAX_TURNS = 4
 
 
 def phrase_name(phrase: Phrase) -> str:
@@ -122,11 +122,11 @@ def _whole_frame(reading: Reading, steps: Sequence[PathStep]) -> Frame:
     phrases, strongest = reading.phrases, reading.strongest(reading.verdict_index, MAX_LABELLED)
     roots = [phrases[at] for at in _roots(phrases) if phrases[at].chunk in strongest]
     turns = [step.text for step in steps if step.kind != "keeps"]
-    more = f" Play shows {len(turns) - _MAX_TURNS} more." if len(turns) > _MAX_TURNS else ""
-    line = " ".join(turns[:_MAX_TURNS]) + more or "Each arrow is all that is kept of one chunk."
+    lines = turns[:_MAX_TURNS] or ["Each arrow is all that is kept of one chunk."]
+    lines += [f"Play shows {len(turns) - len(lines)} more."] if len(turns) > len(lines) else []
     detail = _vectors_html([(f"chunk {root.chunk + 1}", root) for root in roots])
     arrows = [_arrow(root, prefix=f"{root.chunk + 1}. ") for root in roots]
-    html = {"line": f"<p>{escape(line)}</p>", "detail": detail}
+    html = {"line": f"<p>{'<br>'.join(map(escape, lines))}</p>", "detail": detail}
     return Frame(html, {SPHERE: arrow_traces(arrows)})
 
 

@@ -22,7 +22,7 @@ def confusion_matrix(evaluation: Evaluation) -> go.Figure:
         z=counts / counts.sum(1, keepdims=True).clip(1),
         text=counts,
         texttemplate="%{text}",
-        colorscale="Greens",
+        colorscale=["rgba(0,158,115,0.06)", "rgba(0,158,115,0.7)"],
         zmin=0,
         zmax=1,
         showscale=False,

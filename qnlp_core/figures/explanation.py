@@ -84,7 +84,7 @@ def ablation_bars(record: Explanation) -> go.Figure:
     names = [
         axis
         if found.label_without == record.label
-        else f"{axis}<br>without it: {plain(found.label_without, 14)}"
+        else f"{axis}<br>without it:<br>{plain(found.label_without, 14)}"
         for axis, found in record.axes.items()
     ]
     series = {
@@ -103,11 +103,14 @@ def ablation_bars(record: Explanation) -> go.Figure:
                 name=name,
                 text=text,
                 textposition="outside",
+                textfont={"size": 11},
                 cliponaxis=False,
                 marker={"color": series_colour(at + 6)},
             )
         )
-    return go.Figure(bars, flat_layout(y="fall in probability"))
+    layout = flat_layout(340, y="fall in probability")
+    layout["xaxis"]["tickangle"] = 0
+    return go.Figure(bars, layout)
 
 
 def scaling_curves(record: Explanation) -> go.Figure:

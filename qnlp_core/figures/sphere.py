@@ -132,7 +132,7 @@ def numbered_arrows(
     labelled: Sequence[int] | None = None,
     numbers: Sequence[int] | None = None,
 ) -> list[Arrow]:
-    """The arrows of chunks or qubits. `numbers` are the indices that label and colour them."""
+    """The arrows of chunks. `numbers` are the indices that label and colour them."""
     chosen = range(MAX_LABELLED) if labelled is None else labelled
     named = len(vectors) <= _MAX_NAMED
     return [
@@ -199,8 +199,10 @@ def bloch_sphere(
 ) -> go.Figure:
     """The chunks' arrows, or those of the qubits that hold the whole text."""
     if record.encoding:
-        qubits = record.encoding.qubits
-        return sphere(qubits, [f"line q{at}" for at in range(len(qubits))], {})
+        qubits = enumerate(record.encoding.qubits)
+        return globe(
+            {}, arrow_traces([Arrow(tip, chunk_colour(at), f"q{at}") for at, tip in qubits])
+        )
     chunks = record.chunks
     vectors, names = [chunk.bloch for chunk in chunks], [chunk.text for chunk in chunks]
     return sphere(vectors, names, axes, record.strongest(MAX_LABELLED), faint, record.bloch_errors)
