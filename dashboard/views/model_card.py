@@ -48,6 +48,13 @@ if card.failures:
     st.subheader("Known failures")
     st.caption("Sentences of our own that this model gets wrong.")
     widgets.table(pd.DataFrame([failure.model_dump() for failure in card.failures]))
+if card.phrase_correlation:
+    st.subheader("Do the phrases point the right way?")
+    st.caption(
+        "The correlation of each phrase's z with the teacher model's reading of that phrase, on "
+        "dev rows."
+    )
+    widgets.table(pd.DataFrame(card.phrase_correlation.items(), columns=["data", "correlation"]))
 if card.axes:
     st.subheader("What the axes track")
     st.caption("For each axis, the property of a chunk that it correlates with most, on dev rows.")

@@ -4,6 +4,8 @@ import json
 
 from playwright.sync_api import expect
 
+_NEXT_FRAME = "() => new Promise((done) => requestAnimationFrame(() => setTimeout(done)))"
+
 
 def box(page):
     return page.get_by_label("Type a financial sentence")
@@ -28,7 +30,7 @@ def choose(page, label, option):
     """Pick from a drop-down list."""
     field = page.get_by_role("combobox", name=label)
     field.hover()  # which scrolls to it first: an open list closes on a scroll
-    field.evaluate("() => new Promise((done) => requestAnimationFrame(() => setTimeout(done)))")
+    field.evaluate(_NEXT_FRAME)
     field.click()
     page.get_by_role("option", name=option).click()
 
@@ -38,7 +40,11 @@ def click_first_row(page, key):
     grid = page.locator(f"[class*='st-key-{key}-']")
     expect(grid.locator("td")).not_to_have_count(0)
     settled(page)
-    grid.locator(".dvn-scroller").click(position={"x": 260, "y": 52}, delay=100)
+    cells, first_row = grid.locator(".dvn-scroller"), {"x": 260, "y": 52}
+    cells.hover(position=first_row)  # the grid can miss a press that comes with the first move
+    expect(grid.get_by_role("button", name="Search")).to_be_visible()
+    cells.evaluate(_NEXT_FRAME)
+    cells.click(position=first_row, delay=100)
 
 
 def stages(block):
