@@ -9,6 +9,7 @@ from scipy.stats import binomtest
 
 import qnlp_core
 from qnlp_core.errors import FileError
+from qnlp_core.language.tokens import ABOUT, NAME
 from qnlp_core.models.drift import describe_drift, drift_table
 from qnlp_core.validation.comparison import mcnemar
 from tests.samples import made_up, write_csv
@@ -130,3 +131,15 @@ def test_drift_notices_poor_accuracy_and_never_vouches_without_labels(lens):
     assert (accuracy_drifted(right), accuracy_drifted(right[:63] + wrong[63:])) == (False, True)
     calm = drift_table(lens.card, lens.classes, verdicts).assign(drifted=False)
     assert "does not show that the verdicts are right" in describe_drift(calm)
+
+
+def test_each_row_is_predicted_and_edited_for_its_own_company(lens, monkeypatch):
+    index = lens.model.ansatz.index
+    monkeypatch.setitem(index, ABOUT, index.get(ABOUT, index[NAME]))
+    text = "Nokia won the contract from Ericsson."
+    rows = [(text, "positive", "Nokia"), (text, "negative", "Ericsson"), (text, "neutral", "Kone")]
+    found = evaluate(lens, rows, ("text", "label", "firm"), about_column="firm")
+    expected = lens.predict([text] * 3, about=["Nokia", "Ericsson", "Kone"])
+    assert found.results["p_positive"].equals(expected["p_positive"])
+    assert (found.scores()["rows"], found.scores()["errors"]) == (2, 1)
+    assert all(pair.verdict_after for test in found.robustness for pair in test.failures)
