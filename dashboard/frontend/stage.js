@@ -3,6 +3,7 @@
 import { Plot, loadPlotly } from "./plot.js";
 
 const STEP = 1800; // milliseconds for each frame of Play
+const NODES = ".qnlp-tree [data-pick]";
 const stages = new WeakMap();
 
 class Stage {
@@ -58,10 +59,9 @@ class Stage {
     this.chosen = chosen;
     const buttons = this.all("[data-pick]");
     const current = buttons.find((button) => button.dataset.pick === chosen);
-    for (const button of buttons) {
-      button.ariaPressed = button === current;
-      button.tabIndex = button === (current ?? buttons[0]) ? 0 : -1;
-    }
+    const nodes = this.all(NODES);
+    for (const button of buttons) button.ariaPressed = button === current;
+    for (const node of nodes) node.tabIndex = node === (nodes.includes(current) ? current : nodes[0]) ? 0 : -1;
     const tree = current?.closest(".qnlp-chunk");
     if (tree) {
       const [node, view] = [current, tree].map((each) => each.getBoundingClientRect());
@@ -116,10 +116,10 @@ class Stage {
     this.report();
   }
 
-  // The choices are one stop for Tab, and the arrow keys move among them.
+  // A tree is one stop for Tab, and the arrow keys move among its nodes.
   walk(event) {
     const by = { ArrowLeft: -1, ArrowUp: -1, ArrowRight: 1, ArrowDown: 1 }[event.key];
-    const buttons = this.all("[data-pick]");
+    const buttons = this.all(NODES);
     if (!by || !buttons.includes(event.target)) return;
     event.preventDefault();
     buttons.at((buttons.indexOf(event.target) + by) % buttons.length).focus();
