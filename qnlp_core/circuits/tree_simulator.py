@@ -35,14 +35,14 @@ class Forest:
 
 
 def flatten_trees(chunks: Sequence[Chunk]) -> Forest:
-    rows: list[tuple[int, int, int]] = []
+    rows: list[int] = []  # flat, which NumPy reads much faster than a list of tuples
     roots, first = [], 0
     for chunk in chunks:
         ready = [0] * len(chunk.words)
         for head, dependent, _ in chunk.steps:
             level = max(ready[head], ready[dependent])
             ready[head] = level + 1
-            rows.append((first + head, first + dependent, level))
+            rows += first + head, first + dependent, level
         roots.append(first + chunk.root)
         first += len(chunk.words)
     heads, dependents, levels = np.array(rows, dtype=np.int64).reshape(-1, 3).T

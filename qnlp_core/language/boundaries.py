@@ -41,11 +41,12 @@ def _bonds(words: Sequence[Word], parse: Parse, rules: BoundaryRules) -> Iterato
 
 def _gap_weights(words: Sequence[Word], parse: Parse, rules: BoundaryRules) -> list[float]:
     """For each word, the weight of the links that cross the gap after it."""
-    changes = [0.0] * len(words)
+    changes, links, usual = [0.0] * len(words), rules.links, rules.link
     for at, (head, relation) in enumerate(zip(parse.heads, parse.relations, strict=True)):
-        weight = rules.links.get(relation, rules.link)
-        changes[min(at, head)] += weight
-        changes[max(at, head)] -= weight
+        weight = links.get(relation, usual)
+        left, right = (at, head) if at < head else (head, at)
+        changes[left] += weight
+        changes[right] -= weight
     weights = [round(weight, 6) for weight in accumulate(changes)]
     for at in _bonds(words, parse, rules):
         weights[at] += _BOND
@@ -75,6 +76,8 @@ def clause_starts(words: Sequence[Word], scopes: Sequence[str]) -> set[int]:
     clauses can be trusted.
     """
     edges = [at for at, word in enumerate(words) if word.key in _JOINERS]
+    if not edges:
+        return set()
     starts, after_clause = set(), False
     for first, last in pairwise([0, *edges, len(words)]):
         run = words[first:last]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import groupby
 from typing import NamedTuple
 
 from qnlp_core.language.boundaries import chunk_spans, clause_starts
@@ -107,26 +108,25 @@ def _derive(span: range, parse: Parse, offset: int, steps: list[Step]) -> int:
     The head takes its right neighbours, nearest first, then its left ones, so that a verb has its
     object before its subject. Only adjacent phrases join, whatever the parse says.
     """
-    if len(span) == 1:
-        return span[0]
     heads = parse.heads
     tops = [at for at in span if heads[at] not in span or heads[at] == at]
-    root = next((at for at in tops if parse.tags[at][0] == "V"), tops[0])
-    branch = {}
+    root = tops[0]
+    if len(tops) > 1:
+        root = next((at for at in tops if parse.tags[at][0] == "V"), root)
+    branch = {at: at for at in span if heads[at] == root or at in tops}
     for at in span:
-        top = at
-        while top not in tops and heads[top] != root:
-            top = heads[top]
-        branch[at] = top
-    for side, way in ((range(root + 1, span.stop), 1), (range(root - 1, span.start - 1, -1), -1)):
-        first = side.start
-        for at in side:
-            if at + way == side.stop or branch[at + way] != branch[at]:
-                run = range(min(first, at), max(first, at) + 1)
-                dependent = _derive(run, parse, offset, steps)
-                relation = parse.relations[dependent] if heads[dependent] == root else LOOSE
-                steps.append(Step(root - offset, dependent - offset, relation))
-                first = at + way
+        above = at
+        while above not in branch:
+            above = heads[above]
+        branch[at] = branch[above]
+    for side in (range(root + 1, span.stop), range(root - 1, span.start - 1, -1)):
+        for _, found in groupby(side, branch.get):
+            run = sorted(found)
+            dependent = run[0]
+            if len(run) > 1:
+                dependent = _derive(range(run[0], run[-1] + 1), parse, offset, steps)
+            relation = parse.relations[dependent] if heads[dependent] == root else LOOSE
+            steps.append(Step(root - offset, dependent - offset, relation))
     return root
 
 

@@ -102,6 +102,8 @@ def _rivals(amounts: Sequence[Amount], at: int, taken: set[int]) -> list[Amount]
 
 def find_comparisons(tokens: Sequence[Token], rules: NumberRules) -> list[Comparison]:
     """Pair each amount after "from", "against" or the like with the one it is set beside."""
+    if sum(1 for token in tokens if token.number) < 2:
+        return []
     amounts = find_amounts(tokens, rules)
     found: list[Comparison] = []
     taken: set[int] = set()

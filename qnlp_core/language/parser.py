@@ -7,11 +7,14 @@ from typing import NamedTuple
 
 import spacy
 from spacy.tokens import Doc
+from spacy.util import minibatch
 from spacy.vocab import Vocab
 
+from qnlp_core.language.key_pipeline import KeyPipeline
 from qnlp_core.language.tokens import ABOUT, NAME, Token
 
 READS_KEYS = "qnlp_reads_keys"  # in the meta of pipelines that were trained on token keys
+_BATCH_SENTENCES = 64  # few enough for the layers' arrays to stay in the processor's cache
 
 
 class Parse(NamedTuple):
@@ -22,9 +25,14 @@ class Parse(NamedTuple):
     relations: list[str]
 
 
-def key_doc(vocab: Vocab, tokens: Sequence[Token], parse: Parse | None = None) -> Doc:
+def _keys(tokens: Sequence[Token]) -> list[str]:
     """What a shipped parser reads: keys alone, so that case, names and numbers cannot sway it."""
-    keys = [NAME if token.key == ABOUT else token.key for token in tokens]
+    return [NAME if token.key == ABOUT else token.key for token in tokens]
+
+
+def key_doc(vocab: Vocab, tokens: Sequence[Token], parse: Parse | None = None) -> Doc:
+    """The tokens as a parser is trained on them, with or without the answer."""
+    keys = _keys(tokens)
     if parse is None:
         return Doc(vocab, words=keys)
     return Doc(vocab, words=keys, tags=parse.tags, heads=parse.heads, deps=parse.relations)
@@ -55,21 +63,28 @@ def project(doc: Doc, tokens: Sequence[Token]) -> Parse:
     return parse
 
 
+def _parse_of(doc: Doc) -> Parse:
+    strings = doc.vocab.strings
+    tags, offsets, relations = doc.to_array(["TAG", "HEAD", "DEP"]).T
+    return Parse(
+        [strings[tag] for tag in tags.tolist()],
+        [i + offset for i, offset in enumerate(offsets.astype("int64").tolist())],
+        [strings[relation] for relation in relations.tolist()],
+    )
+
+
 class Parser:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self._pipeline = spacy.load(folder, exclude=["ner", "lemmatizer", "attribute_ruler"])
+        self._on_keys = KeyPipeline(self._pipeline) if self._pipeline.meta.get(READS_KEYS) else None
 
     def __call__(self, texts: Iterable[str], tokens: Sequence[Sequence[Token]]) -> Iterator[Parse]:
-        if not self._pipeline.meta.get(READS_KEYS):
-            yield from map(project, self._pipeline.pipe(texts), tokens)
-            return
-        strings = self._pipeline.vocab.strings
-        docs = (key_doc(self._pipeline.vocab, row) for row in tokens)
-        for doc in self._pipeline.pipe(docs, batch_size=256):
-            tags, offsets, relations = doc.to_array(["TAG", "HEAD", "DEP"]).T
-            yield Parse(
-                [strings[tag] for tag in tags.tolist()],
-                [i + offset for i, offset in enumerate(offsets.astype("int64").tolist())],
-                [strings[relation] for relation in relations.tolist()],
-            )
+        if self._on_keys is None:
+            return map(project, self._pipeline.pipe(texts), tokens)
+        parses: dict[int, Parse] = {}
+        by_length = sorted(range(len(tokens)), key=lambda at: len(tokens[at]))
+        for batch in minibatch(by_length, _BATCH_SENTENCES):
+            docs = self._on_keys([_keys(tokens[at]) for at in batch])
+            parses.update(zip(batch, map(_parse_of, docs), strict=True))
+        return (parses[at] for at in range(len(tokens)))

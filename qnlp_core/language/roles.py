@@ -18,18 +18,13 @@ _LEAD_IN = 3  # words between a comma and the opener of a scope, as in ", which 
 ROLES = (*SCOPES, *(scope + ELSEWHERE for scope in SCOPES))
 
 
-def _opened(words: Sequence[Word], at: int, rules: BoundaryRules) -> str | None:
-    scope = next((name for name, keys in rules.scopes.items() if words[at].key in keys), None)
-    # What "more than offset" something is no concession, but the larger of the two.
-    return None if at and words[at - 1].key == "than" else scope
-
-
 def word_scopes(words: Sequence[Word], rules: BoundaryRules) -> list[str]:
     """For each word of a sentence, punctuation included, the scope that it lies in.
 
     A scope runs to the end of the sentence or a semicolon, or until another opens. One that opens
     the sentence ends at the first comma.
     """
+    openers = {key: name for name, keys in reversed(rules.scopes.items()) for key in keys}
     scopes: list[str] = []
     scope, leading, comma = MAIN, False, -_LEAD_IN - 2
     for at, word in enumerate(words):
@@ -37,7 +32,8 @@ def word_scopes(words: Sequence[Word], rules: BoundaryRules) -> list[str]:
             scope, leading = MAIN, False
         if word.key == ",":
             comma = at
-        if opened := _opened(words, at, rules):
+        # What "more than offset" something is no concession, but the larger of the two.
+        if (opened := openers.get(word.key)) and not (at and words[at - 1].key == "than"):
             if scope not in OPPOSED or opened in OPPOSED:
                 scope, leading = opened, leading or at == 0
             if at - comma <= _LEAD_IN + 1:

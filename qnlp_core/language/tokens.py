@@ -92,13 +92,16 @@ class Tokeniser:
         tokens: list[Token] = []
         words: list[str] = []  # each token's folded text
         for match in self._pattern.finditer(folded):
-            if match.lastgroup == "number":
+            kind, word = match.lastgroup, match[0]
+            if kind == "plain" and word in self.keys and word not in self._negated:  # most words
+                self._add(tokens, words, origin[match.start()], origin[match.end()], word)
+            elif kind == "number":
                 first, last = match.span("digits")
                 follows = bool(tokens and tokens[-1].number and tokens[-1].key != "<year>")
                 number = read_number(match, self._numbers, (origin[first], origin[last]), follows)
                 span = origin[match.start()], origin[match.end()]
                 tokens.append(Token(*span, f"<{number.kind}>", number))
-                words.append(match[0].split()[-1] if match[0][-1].isalpha() else "")
+                words.append(word.split()[-1] if word[-1].isalpha() else "")
             else:
                 capitalised = text[origin[match.start()]].isupper()
                 for piece in self._pieces(match, words[-1] if words else "", capitalised):

@@ -31,6 +31,7 @@ from qnlp_core.models.polarity import is_neutral
 from qnlp_core.models.results import Verdict
 
 FAMILY = "chunks"
+_SENTENCES = 256  # simulated at once; more would fall out of the processor's cache
 _CELLS = 40_000  # sentences x chunks x (1 + chunks / 32) in one call of the head
 
 
@@ -93,10 +94,11 @@ class ChunkModel(Classifier):
         scores = np.empty((len(sentences), len(self.classes)))
         sizes = np.array([(len(sentence.chunks) // 16).bit_length() for sentence in sentences])
         for size in np.unique(sizes):
-            rows = np.flatnonzero(sizes == size)
-            scores[rows] = (
-                self.scores(self.head_input([sentences[i] for i in rows.tolist()])).cpu().numpy()
-            )
+            alike = np.flatnonzero(sizes == size).tolist()
+            for at in range(0, len(alike), _SENTENCES):
+                rows = alike[at : at + _SENTENCES]
+                head_input = self.head_input([sentences[row] for row in rows])
+                scores[rows] = self.scores(head_input).cpu().numpy()
         return scores
 
     def unknown_words(self, chunk: Chunk) -> list[str]:

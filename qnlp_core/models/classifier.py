@@ -1,7 +1,9 @@
 """The protocol of every model: it reads texts into chunks of words, and scores those."""
 
+import gc
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from functools import cached_property
 
 import pandas as pd
@@ -60,6 +62,18 @@ def find_doubts(p_label: float, review_below: float, words: int, unknown: int) -
     if p_label < review_below:
         doubts.append(f"Confidence is {p_label:.1%}, under this model's bar of {review_below:.1%}.")
     return doubts
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """A block's words are many and short-lived, and would set off sweeps of the whole process."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
 
 
 class Classifier(ABC):
@@ -122,6 +136,7 @@ class Classifier(ABC):
     def tokenise(self) -> Tokeniser:
         return Tokeniser(self.rules)
 
+    @_collector_paused()
     def _block_verdicts(self, texts: Sequence[str], about: Names) -> list[Verdict | TextError]:
         read = self.read_all(texts, about)
         rows = iter(softmax(self.sentence_scores([s for s in read if isinstance(s, Sentence)])))
