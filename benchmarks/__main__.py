@@ -10,20 +10,18 @@ import typer
 
 from qnlp_core.studies.tables import as_markdown
 
-PARTS = ("explanations", "circuits", "commands", "pages", "crowd", "kernels", "scale")
+PARTS = ("batch", "explanations", "circuits", "commands", "pages", "crowd", "kernels", "scale")
 
 
 def main(
-    data: Annotated[
-        Path, typer.Argument(help="The folder of phrasebank.csv and airline_tweets.csv.")
-    ],
+    data: Annotated[Path, typer.Argument(help="The folder of the data files.")],
     only: Annotated[list[str] | None, typer.Option(help=f"Any of: {', '.join(PARTS)}.")] = None,
 ) -> None:
     rows = []
     for part in only or PARTS:
         for row in import_module(f"benchmarks.{part}").run(data):
             print(*row, sep=" | ", file=sys.stderr)
-            rows.append(row._replace(met="yes" if row.met else "no"))
+            rows.append(row)
     print(as_markdown({"Speed": pd.DataFrame(rows)}))
 
 

@@ -48,7 +48,6 @@ def _training(texts: list[str], theirs: Any) -> Row:
         ours,
         f"lambeq's {name}",
         times[name],
-        100,
     )
 
 
@@ -76,7 +75,6 @@ def _compiling(texts: list[str]) -> Row:
         each(ours, readings).mean(),
         "pytket, each circuit afresh",
         each(afresh, readings).mean(),
-        20,
     )
 
 

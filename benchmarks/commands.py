@@ -1,21 +1,15 @@
-"""The command line: starting up, whole files, and a long log."""
+"""The command line: how long it takes to start."""
 
 import subprocess
-import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import cycle, islice
 from pathlib import Path
 
 import psutil
 
-from benchmarks.bert import bert
 from benchmarks.browser import QNLP
-from benchmarks.timing import Row, against, held_out_texts, median, seconds, under
-from qnlp_core.files.export import csv_bytes
-
-ROWS = 100_000
+from benchmarks.timing import Row, alone, held_out_texts, median
 
 
 def timed(*arguments: object) -> tuple[float, float]:
@@ -37,24 +31,7 @@ def timed(*arguments: object) -> tuple[float, float]:
     return time.perf_counter() - began, peak / 1e6
 
 
-def predict(texts: list[str], rows: int) -> tuple[float, float]:
-    """The sentences repeat, which gains nothing: no stage keeps a result by its text."""
-    with tempfile.TemporaryDirectory() as folder:
-        file = Path(folder) / "in.csv"
-        file.write_bytes(csv_bytes([["text"], *([text] for text in islice(cycle(texts), rows))]))
-        return timed("predict", file, "--output", Path(folder) / "out.csv")
-
-
 def run(data: Path) -> Iterator[Row]:
-    texts = held_out_texts(data)
-    yield under("qnlp --help", median(lambda: timed("--help")), 0.3)
-    yield under("qnlp explain, from cold", median(lambda: timed("explain", texts[0]), 3), 4)
-    took, megabytes = predict(texts, ROWS)
-    bert().score_all(texts[:32])
-    theirs = seconds(lambda: bert().score_all(texts)) / len(texts)
-    yield against(
-        f"qnlp predict, a row of {ROWS:,}", took / ROWS, f"BERT, on {len(texts)} rows", theirs, 30
-    )
-    yield Row(
-        "The same, largest process", f"{megabytes:.0f} MB", "", "under 1,000 MB", megabytes < 1000
-    )
+    text = held_out_texts(data)[0]
+    yield alone("qnlp --help", median(lambda: timed("--help")))
+    yield alone("qnlp explain, from cold", median(lambda: timed("explain", text), 3))

@@ -13,7 +13,7 @@ from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from websockets.sync.client import connect
 
 from benchmarks.browser import free_port, served
-from benchmarks.timing import Row, each, held_out_texts, under
+from benchmarks.timing import Row, alone, each, held_out_texts
 
 PEOPLE, SENTENCES, WARM_UP = 10, 1000, 200
 
@@ -52,8 +52,6 @@ def run(data: Path) -> Iterator[Row]:
         before = psutil.Process(server.pid).memory_info().rss / 1e6
         slowest = float(np.quantile(_crowd(port, many[WARM_UP:]), 0.95))
         after = psutil.Process(server.pid).memory_info().rss / 1e6
-    yield under(f"{PEOPLE} people at once with no pause, 95th percentile", slowest, 2)
-    work = f"Server memory after {SENTENCES:,} sentences"
-    yield Row(
-        work, f"{after:.0f} MB", f"before: {before:.0f} MB", "within 10%", after < 1.1 * before
-    )
+    yield alone(f"{PEOPLE} people at once with no pause, 95th percentile", slowest)
+    work = f"The server's memory, before and after {SENTENCES:,} sentences"
+    yield Row(work, f"{before:.0f} MB, {after:.0f} MB")

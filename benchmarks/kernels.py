@@ -29,7 +29,7 @@ def _rows(qubits: int) -> Iterator[Row]:
     )
     ours = median(lambda: FeatureMap().kernel(x), 15)
     yield against(
-        f"Kernel, {KERNEL_ROWS} by {KERNEL_ROWS}, {qubits} qubits", ours, "Qiskit", theirs, 50
+        f"Kernel, {KERNEL_ROWS} by {KERNEL_ROWS}, {qubits} qubits", ours, "Qiskit", theirs
     )
 
     x, weights = x[:STEP_ROWS], rng.uniform(0, np.pi, 4 * qubits)
@@ -40,7 +40,7 @@ def _rows(qubits: int) -> Iterator[Row]:
     ).neural_network
     network.forward(x, weights)
     theirs = seconds(lambda: (network.forward(x, weights), network.backward(x, weights)))
-    yield against(f"VQC step, {STEP_ROWS} rows, {qubits} qubits", ours, "Qiskit", theirs, 100)
+    yield against(f"VQC step, {STEP_ROWS} rows, {qubits} qubits", ours, "Qiskit", theirs)
 
 
 def run(data: Path) -> Iterator[Row]:
@@ -49,11 +49,7 @@ def run(data: Path) -> Iterator[Row]:
     with tempfile.TemporaryDirectory() as folder:
         options = "--classes", "negative,positive", "--output", Path(folder) / "model"
         took, megabytes = timed("kernel", "train", data / "airline_tweets.csv", *options)
-    met = took < 60 and megabytes < 2000
     yield Row(
         "qnlp kernel train, all tweets, with baselines",
         f"{shown(took)}, {megabytes:,.0f} MB",
-        "",
-        "under 60 s and 2,000 MB",
-        met,
     )

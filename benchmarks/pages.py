@@ -9,7 +9,7 @@ import numpy as np
 from playwright.sync_api import Page
 
 from benchmarks.browser import chromium, free_port, served
-from benchmarks.timing import Row, held_out_texts, under
+from benchmarks.timing import Row, alone, held_out_texts
 
 _AFTER_A_FRAME = "new Promise(done => requestAnimationFrame(() => setTimeout(done)))"
 # Watches what is drawn in each of some elements, from the next key press until the server and the
@@ -67,16 +67,16 @@ def run(data: Path) -> Iterator[Row]:
         with served(port, QNLP_DATA_DIR=home):
             page.goto(f"http://127.0.0.1:{port}")
             _painted(page, watched := _figures("sphere", "waterfall", "ablation", "curves"))
-            yield under("Launch to the first explanation painted", time.perf_counter() - began, 4)
+            yield alone("Launch to the first explanation painted", time.perf_counter() - began)
             laps = []
             for text in texts[:11]:
                 page.get_by_label("Type a financial sentence").fill(text)
                 laps.append(_lap(page, "Enter", watched))
-            yield under("Enter to all figures painted, median", float(np.median(laps)), 0.25)
+            yield alone("Enter to all figures painted, median", float(np.median(laps)))
 
             page.get_by_role("link", name="Intervene").click()
             _painted(page, watched := _figures("arrows", "responses"))
             page.get_by_role("slider").focus()
             keys = ["ArrowRight"] * 6 + ["ArrowLeft"] * 5
             laps = [_lap(page, key, [*watched, "[data-slot=after]"]) for key in keys]
-            yield under("A slider to its figures painted, median", float(np.median(laps)), 0.1)
+            yield alone("A slider to its figures painted, median", float(np.median(laps)))

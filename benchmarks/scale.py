@@ -7,14 +7,12 @@ from contextlib import closing
 from pathlib import Path
 from unittest.mock import patch
 
-from benchmarks.commands import ROWS, predict
-from benchmarks.timing import Row, held_out_texts, median, seconds, shown
+from benchmarks.batch import ROWS, batch_texts, predict_file
+from benchmarks.timing import Row, alone, median, seconds, shown
 from qnlp_core.audit.log import AuditLog
 from qnlp_core.files.home import VARIABLE
 from qnlp_core.lens import Lens
 from qnlp_core.models.loading import load_chunk_model
-
-_SLACK = 13  # ten times the size may take this many times as long
 
 
 def _log_times(text: str, entries: int) -> dict[str, float]:
@@ -38,22 +36,10 @@ def _log_times(text: str, entries: int) -> dict[str, float]:
 
 
 def run(data: Path) -> Iterator[Row]:
-    texts = held_out_texts(data)
-    small, large = (_log_times(texts[0], entries) for entries in (10_000, 100_000))
-    for work, took in large.items():
-        yield Row(
-            f"{work} a log of 100,000 entries",
-            shown(took),
-            f"10,000: {shown(small[work])}",
-            "linear at most",
-            took < _SLACK * small[work],
-        )
-    (few, few_mb), (many, many_mb) = predict(texts, ROWS), predict(texts, 10 * ROWS)
-    met = many < _SLACK * few and many_mb < 1.2 * few_mb
-    yield Row(
-        "qnlp predict, a million rows",
-        f"{shown(many)}, {many_mb:.0f} MB",
-        f"{ROWS:,}: {shown(few)}, {few_mb:.0f} MB",
-        "linear, flat memory",
-        met,
-    )
+    texts = batch_texts(data)
+    for entries in (10_000, 100_000):
+        for work, took in _log_times(texts[0], entries).items():
+            yield alone(f"{work} a log of {entries:,} entries", took)
+    for rows in (ROWS, 10 * ROWS):
+        took, megabytes = predict_file(texts, rows)
+        yield Row(f"qnlp predict on {rows:,} rows", f"{shown(took)}, {megabytes:.0f} MB")

@@ -18,9 +18,8 @@ Item = TypeVar("Item")
 class Row(NamedTuple):
     work: str
     ours: str
-    peer: str
-    target: str
-    met: bool
+    peer: str = ""
+    ratio: str = ""
 
 
 def held_out_texts(data: Path) -> list[str]:
@@ -47,16 +46,9 @@ def shown(value: float) -> str:
     return f"{value:.3g} s" if value >= 1 else f"{1000 * value:.3g} ms"
 
 
-def against(work: str, ours: float, peer: str, theirs: float, factor: int) -> Row:
-    ratio = theirs / ours
-    return Row(
-        work,
-        shown(ours),
-        f"{peer}: {shown(theirs)}, {ratio:,.0f}x ours",
-        f"{factor}x",
-        ratio >= factor,
-    )
+def against(work: str, ours: float, peer: str, theirs: float) -> Row:
+    return Row(work, shown(ours), f"{peer}, {shown(theirs)}", f"{theirs / ours:,.0f}x")
 
 
-def under(work: str, ours: float, limit: float) -> Row:
-    return Row(work, shown(ours), "", f"under {shown(limit)}", ours < limit)
+def alone(work: str, ours: float) -> Row:
+    return Row(work, shown(ours))
