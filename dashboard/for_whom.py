@@ -47,7 +47,7 @@ def _chosen_name(lens: Lens, text: str, compare: bool) -> str:
             "Verdict for",
             [_NOBODY, *names],
             required=True,
-            format_func=lambda name: literal(name) or "No one name",
+            format_func=lambda name: literal(name) or "Overall",
             label_visibility="collapsed",
             **state.linked("about", _NOBODY),
         )
