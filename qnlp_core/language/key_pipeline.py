@@ -4,17 +4,20 @@ The weights and the formulas are the pipeline's. Only the order of the work diff
 agree with those of its `pipe` up to rounding.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import chain
 from typing import Any
 
 import numpy as np
 import torch
 from spacy.language import Language
 from spacy.tokens import Doc
+from spacy.util import minibatch
 from thinc.api import Model, NumpyOps
 from torch import Tensor
 from torch.nn import functional
 
+_BATCH_SENTENCES = 96  # few enough for the layers' arrays to stay in the processor's cache
 _NORM_EPSILON = 1e-8  # that of thinc's LayerNorm
 # PyTorch compiles and keeps a convolution for each length, so lengths are multiples of this.
 _ROW_MULTIPLE = 256
@@ -67,19 +70,26 @@ class KeyPipeline:
         self._layers = list(map(_WindowLayer, weighted[::2], weighted[1::2]))
         self._gap = sum(layer.reach for layer in self._layers)
 
-    def _encoded_docs(self, sentences: Sequence[Sequence[str]]) -> list[Doc]:
+    def _embedded(self, sentences: Sequence[list[str]]) -> tuple[Tensor, dict[str, int]]:
+        """A table with a row of zeros and then one for each distinct key, and the keys' rows."""
+        distinct = list(dict.fromkeys(chain.from_iterable(sentences)))
+        (vectors,) = self._embed.predict([Doc(self._vocab, words=distinct)])
+        table = functional.pad(torch.from_numpy(vectors), (0, 0, 1, 0))
+        return table, {key: at for at, key in enumerate(distinct, 1)}
+
+    def _encoded_docs(
+        self, sentences: Sequence[list[str]], table: Tensor, place: dict[str, int]
+    ) -> list[Doc]:
         """Docs with their tensors. Sentences lie end to end, too far apart to see each other."""
-        place: dict[str, int] = {}  # 0 is the row of zeros that fills the gaps
         places, starts = [0] * self._gap, []
         for keys in sentences:
             starts.append(len(places))
-            places += [place.setdefault(key, len(place) + 1) for key in keys] + [0] * self._gap
+            places += [place[key] for key in keys] + [0] * self._gap
         places += [0] * (-len(places) % _ROW_MULTIPLE)
-        (vectors,) = self._embed.predict([Doc(self._vocab, words=list(place))])
-        rows = torch.from_numpy(np.pad(vectors, ((1, 0), (0, 0)))[places])
+        rows = table.index_select(0, torch.from_numpy(np.array(places)))
         for layer in self._layers:
             rows = layer(rows)
-        docs, encoded = [Doc(self._vocab, words=list(keys)) for keys in sentences], rows.numpy()
+        docs, encoded = [Doc(self._vocab, words=keys) for keys in sentences], rows.numpy()
         for doc, start in zip(docs, starts, strict=True):
             doc.tensor = encoded[start : start + len(doc)]
         return docs
@@ -97,9 +107,14 @@ class KeyPipeline:
         scorer.clear_memory()
         return states
 
-    def __call__(self, sentences: Sequence[Sequence[str]]) -> list[Doc]:
-        """A tagged and parsed Doc for each list of keys. Lists of like length go fastest."""
-        docs = self._encoded_docs(sentences)
-        self._tagger.set_annotations(docs, self._tagger.predict(docs))
-        self._parser.set_annotations(docs, self._finished_states(docs))
-        return docs
+    def __call__(self, sentences: Sequence[list[str]]) -> Iterator[tuple[int, Doc]]:
+        """For each list of keys, shortest first: its index, and its tagged and parsed Doc."""
+        if not sentences:
+            return
+        table, place = self._embedded(sentences)
+        by_length = sorted(range(len(sentences)), key=lambda at: len(sentences[at]))
+        for batch in minibatch(by_length, _BATCH_SENTENCES):
+            docs = self._encoded_docs([sentences[at] for at in batch], table, place)
+            self._tagger.set_annotations(docs, self._tagger.predict(docs))
+            self._parser.set_annotations(docs, self._finished_states(docs))
+            yield from zip(batch, docs, strict=True)

@@ -7,14 +7,12 @@ from typing import NamedTuple
 
 import spacy
 from spacy.tokens import Doc
-from spacy.util import minibatch
 from spacy.vocab import Vocab
 
 from qnlp_core.language.key_pipeline import KeyPipeline
 from qnlp_core.language.tokens import ABOUT, NAME, Token
 
 READS_KEYS = "qnlp_reads_keys"  # in the meta of pipelines that were trained on token keys
-_BATCH_SENTENCES = 64  # few enough for the layers' arrays to stay in the processor's cache
 
 
 class Parse(NamedTuple):
@@ -82,9 +80,5 @@ class Parser:
     def __call__(self, texts: Iterable[str], tokens: Sequence[Sequence[Token]]) -> Iterator[Parse]:
         if self._on_keys is None:
             return map(project, self._pipeline.pipe(texts), tokens)
-        parses: dict[int, Parse] = {}
-        by_length = sorted(range(len(tokens)), key=lambda at: len(tokens[at]))
-        for batch in minibatch(by_length, _BATCH_SENTENCES):
-            docs = self._on_keys([_keys(tokens[at]) for at in batch])
-            parses.update(zip(batch, map(_parse_of, docs), strict=True))
+        parses = {at: _parse_of(doc) for at, doc in self._on_keys(list(map(_keys, tokens)))}
         return (parses[at] for at in range(len(tokens)))

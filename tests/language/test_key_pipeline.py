@@ -25,8 +25,9 @@ def sentences():
 def test_it_parses_as_spacy_does_in_a_batch_and_alone(folder, sentences):
     plain, ours = spacy.load(folder), KeyPipeline(spacy.load(folder))
     expected = list(plain.pipe(Doc(plain.vocab, words=keys) for keys in sentences))
-    alone = [doc for keys in sentences for doc in ours([keys])]
-    for docs in (ours(sentences), alone):
+    alone = [doc for keys in sentences for _, doc in ours([keys])]
+    together = [doc for _, doc in sorted(ours(sentences))]
+    for docs in (together, alone):
         for doc, theirs in zip(docs, expected, strict=True):
             np.testing.assert_allclose(doc.tensor, theirs.tensor, atol=1e-4)
             assert [(t.tag_, t.head.i, t.dep_) for t in doc] == [
