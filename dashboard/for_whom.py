@@ -36,7 +36,7 @@ def _chosen_name(lens: Lens, text: str, compare: bool) -> str:
     asked = state.linked_value("about", _NOBODY)
     found = names_in(text, lens.model.tokenise)[:_MAX_NAMES]
     if asked and not mentions(text, asked):
-        st.error(f"“{literal(asked)}” is not in this sentence, so the verdict is for no one name.")
+        st.error(f"“{literal(asked)}” is not in this sentence, so this is the overall verdict.")
         state.put("about", asked := _NOBODY)
     names = list(dict.fromkeys(filter(None, [*found, asked])))
     if not names:
