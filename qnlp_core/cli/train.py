@@ -5,6 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from qnlp_core.cli.tables import FileEncoding, HeaderRow, Quotes, Separator, Sheet
 from qnlp_core.cli.terminal import LabelColumn, TextColumn, TorchDevice, progress_bar, show, tell
 
 
@@ -25,12 +26,21 @@ def train(
     seed: Annotated[int | None, Option(min=0)] = None,
     text_column: TextColumn = None,
     label_column: LabelColumn = None,
+    sheet: Sheet = None,
+    header_row: HeaderRow = None,
+    separator: Separator = None,
+    quotes: Quotes = None,
+    encoding: FileEncoding = None,
     device: TorchDevice = "cpu",
 ) -> None:
     """Train a model. Run the same command again to resume after a kill."""
+    from qnlp_core.files.layout import FileLayout
     from qnlp_core.training.recipe import recipe_for
 
-    recipe, folder = recipe_for(source, output, start_from, epochs, seed, text_column, label_column)
+    layout = FileLayout(sheet, header_row, separator, quotes, encoding)
+    recipe, folder = recipe_for(
+        source, output, start_from, epochs, seed, text_column, label_column, layout
+    )
 
     from qnlp_core.models.loading import check_device
     from qnlp_core.training import train as training

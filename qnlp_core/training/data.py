@@ -55,7 +55,9 @@ def _read_corpus(source: Source, folder: Path) -> pd.DataFrame:
 def _read(source: Source, folder: Path) -> pd.DataFrame:
     if source.file.endswith(CORPUS):
         return _read_corpus(source, folder)
-    table = Table(shipped_or(folder, source.file), text_column=source.text_column)
+    table = Table(
+        shipped_or(folder, source.file), text_column=source.text_column, layout=source.layout
+    )
     frame = read_labelled(table, label_column=source.label_column)
     frame["split"] = frame["split"].replace(SPLIT_NAMES)
     odd = sorted(set(frame["split"]) - {"train", "dev", "test"})

@@ -32,7 +32,7 @@ def _properties(model: ChunkModel, sentences: list[Sentence]) -> dict[tuple[str,
     labels = [Counter(word.label for word in chunk.words) for chunk in chunks]
     return found | {
         ("falling", "rising"): [count["UP"] - count["DOWN"] for count in labels],
-        ("no figures", "figures"): [sum(w.rule == "number" for w in c.words) for c in chunks],
+        ("no numbers", "numbers"): [sum(w.rule == "number" for w in c.words) for c in chunks],
         ("phrase", "clause"): [chunk.type == "S" for chunk in chunks],
         ("short", "long"): [len(chunk.words) for chunk in chunks],
     }

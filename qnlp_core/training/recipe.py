@@ -8,8 +8,10 @@ from pydantic import Field, ValidationError, model_validator
 
 from qnlp_core.assets import RECIPES
 from qnlp_core.errors import FileError, OptionError, first_problem
+from qnlp_core.files.layout import FileLayout
 from qnlp_core.frozen import Frozen
 from qnlp_core.language.chunks import MAX_WORDS
+from qnlp_core.models.bundle import DEFAULT
 
 COUNTERFACTUALS = "counterfactuals.grammar"
 
@@ -20,6 +22,7 @@ class Source(Frozen):
     licence: str = ""
     text_column: str | None = None
     label_column: str | None = None
+    layout: FileLayout = FileLayout()
     about_column: str | None = None
     labels: str | None = None
     most_unlabelled: int | None = Field(default=None, ge=0)
@@ -117,7 +120,7 @@ def find_recipe(name: str) -> Path | None:
     """A shipped recipe by its name, or any other by its path. None for a file of data."""
     if name.endswith(".toml"):
         return Path(name)
-    shipped = RECIPES / f"{name}.toml"
+    shipped = RECIPES / f"{DEFAULT if name == 'default' else name}.toml"
     return shipped if shipped.is_file() else None
 
 
@@ -146,14 +149,11 @@ def read_recipe(path: Path) -> Recipe:
         raise FileError(f"{path} is not TOML: {error}.") from error
 
 
-def _recipe_for_file(
-    file: Path, name: str, fine_tune: bool, text_column: str | None, label_column: str | None
-) -> Recipe:
+def _recipe_for_file(source: Source, name: str, fine_tune: bool) -> Recipe:
     """For a user's own labelled file. Fine-tuning takes small steps, to forget little."""
-    source = Source(file=str(file.resolve()), text_column=text_column, label_column=label_column)
     return Recipe(
         name=name,
-        summary=f"Trained on {file.name}.",
+        summary=f"Trained on {Path(source.file).name}.",
         data=[source],
         learn_words=True,
         schedule=Schedule(epochs=8, learning_rate=0.0005, balance=0)
@@ -170,13 +170,20 @@ def recipe_for(
     seed: int | None = None,
     text_column: str | None = None,
     label_column: str | None = None,
+    layout: FileLayout | None = None,
 ) -> tuple[Recipe, Path]:
     """From a recipe's name or file, or a labelled file: the recipe, and where its data lies."""
     path, name = find_recipe(str(source)), output.resolve().name
     if path:
         recipe = read_recipe(path)
     else:
-        recipe = _recipe_for_file(Path(source), name, bool(start_from), text_column, label_column)
+        file = Source(
+            file=str(Path(source).resolve()),
+            text_column=text_column,
+            label_column=label_column,
+            layout=layout or FileLayout(),
+        )
+        recipe = _recipe_for_file(file, name, bool(start_from))
     asked = {
         name: value for name, value in {"epochs": epochs, "seed": seed}.items() if value is not None
     }
