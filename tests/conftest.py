@@ -32,6 +32,12 @@ def home(tmp_path, monkeypatch):
     return tmp_path / "home"
 
 
+@pytest.fixture(autouse=True)
+def main_module(monkeypatch):
+    """AppTest leaves the app as `__main__`, which a later test's worker process would then run."""
+    monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])
+
+
 @pytest.fixture(scope="session")
 def lens():
     return qnlp_core.load()

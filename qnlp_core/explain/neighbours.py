@@ -9,6 +9,7 @@ import pandas as pd
 from qnlp_core.circuits.gates import Floats
 from qnlp_core.explain.reading import Reading
 from qnlp_core.files.labelled import read_labelled
+from qnlp_core.files.layout import FileLayout
 from qnlp_core.files.table import Table
 from qnlp_core.language.chunks import Sentence
 from qnlp_core.models.chunk_model import ChunkModel
@@ -58,6 +59,7 @@ def training_examples(model: ChunkModel) -> pd.DataFrame | None:
     """
     for source in model.card.recipe.get("data", []):
         if (path := Path(source["file"])).is_absolute() and path.is_file():
-            table = Table(path, text_column=source["text_column"])
+            layout = FileLayout(**source.get("layout", {}))
+            table = Table(path, text_column=source["text_column"], layout=layout)
             return read_labelled(table, label_column=source["label_column"])
     return None

@@ -98,7 +98,7 @@ def chunk_spans(
     ends = [
         at + 1
         for at, weight in enumerate(weights[:-1])
-        if weight < rules.cut_below or words[at + 1].start in starts
+        if weight < rules.cut_below or (words[at + 1].start in starts and weight < _BOND)
     ]
     waiting = list(zip([0, *ends], [*ends, len(words)], strict=True))[::-1]
     while waiting:

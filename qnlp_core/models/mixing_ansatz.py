@@ -1,10 +1,12 @@
-"""The default ansatz: each step starts out as a weighted mean of its two phrases."""
+"""The default ansatz: a step mixes its two arrows, and turns them as its two phrases call for."""
 
 from collections.abc import Sequence
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
+from qnlp_core.circuits.tree_simulator import by_level
 from qnlp_core.models.tree_ansatz import ENTANGLES, EncodedTrees, TreeAnsatz
 from qnlp_core.models.weighted_ansatz import log_phrase_weights
 
@@ -13,24 +15,37 @@ class MixingTreeAnsatz(TreeAnsatz):
     """Each word has some positive weights, and a phrase has the sums of its words'.
 
     Rxx, Ryy and Rzz at one angle a are a partial swap, which gives the head sin(a)^2 of the
-    dependent's arrow. A step's a is set so that this is the dependent's share of the first weight,
-    and a telling word then reaches the root through any depth of plain ones. A network of the
-    step's two words, their relation and their phrases' weights adds the turns, as of a negation.
+    dependent's arrow. A step's a starts where this is the dependent's share of the first weight,
+    so a telling word reaches the root through any depth of plain ones.
+
+    A small classical network adds the turns, as of a negation. It reads the step's relation, and
+    its two phrases' weights and codes. A word's code is its row of the table, and a phrase's is a
+    gated sum of its two parts'. So a step's angles depend on its own phrase, and on nothing outside.
     """
 
-    def __init__(self, vocabulary: Sequence[str], weights: int = 24, **sizes: int) -> None:
+    def __init__(self, vocabulary: Sequence[str], weights: int = 8, **sizes: int) -> None:
         super().__init__(vocabulary, weights=weights, **sizes)
-        self.weigh = nn.Linear(self.sizes["code"], weights)
-        self.by_weight = nn.Linear(2 * weights, self.sizes["hidden"], bias=False)
+        code, hidden = self.sizes["code"], self.sizes["hidden"]
+        self.weigh = nn.Linear(code, weights)
+        self.by_weight = nn.Linear(2 * weights, hidden, bias=False)
+        self.join = nn.Linear(hidden, 3 * code)
         with torch.no_grad():
-            self.by_weight.weight.mul_(0.3)
+            self.by_weight.weight.mul_(0.2)
             self.step.weight.mul_(0.1)
             self.step.bias.zero_()
+            # A phrase starts out with most of its head's code, and a little of its dependent's.
+            self.join.bias.copy_(torch.tensor([1.0, -1.0, 0.0]).repeat_interleave(code))
 
-    def _step_angles(self, encoded: EncodedTrees, codes: Tensor, hidden: Tensor) -> Tensor:
+    def _step_angles(self, encoded: EncodedTrees, codes: Tensor) -> Tensor:
         logs = log_phrase_weights(encoded, self.weigh(codes))
-        count = self.sizes["weights"]
-        swap = ((logs[:, count] - logs[:, 0]) / 2).exp().atan()
-        # Scaled, so that more weights do not make each update larger.
-        turns = super()._step_angles(encoded, codes, hidden + self.by_weight(logs) * 2 / count**0.5)
-        return turns + swap[:, None] * swap.new_tensor(ENTANGLES)
+        given = self.relation(self._at(encoded.relations)) + self.by_weight(logs)
+        phrases, found = codes[encoded.words], [given[:0]]
+        for heads, dependents, own in by_level(encoded.forest, given):
+            head, dependent = phrases.index_select(0, heads), phrases.index_select(0, dependents)
+            found.append((self.as_head(head) + self.as_dependent(dependent) + own.T).relu())
+            keep, take, add = self.join(found[-1]).chunk(3, dim=1)
+            joined = keep.sigmoid() * head + take.sigmoid() * dependent + add.tanh() / 2
+            phrases = phrases.index_copy(0, heads, joined)
+        places = np.argsort(np.argsort(encoded.forest.levels, kind="stable"))
+        swap = ((logs[:, self.sizes["weights"]] - logs[:, 0]) / 2).exp().atan()
+        return self.step(torch.cat(found))[places] + swap[:, None] * swap.new_tensor(ENTANGLES)

@@ -92,25 +92,28 @@ class TreeAnsatz(Ansatz[EncodedTrees]):
         ]
         return EncodedTrees(flatten_trees(chunks), rows, words, np.array(relations, dtype=np.int64))
 
+    def _at(self, indices: Indices) -> Tensor:
+        return torch.from_numpy(indices).to(self.step.weight.device)
+
     def _angles(self, encoded: EncodedTrees) -> tuple[Tensor, Tensor]:
-        """By distinct word, and by step."""
-
-        def at(indices: Indices) -> Tensor:
-            return torch.from_numpy(indices).to(self.step.weight.device)
-
-        codes = self.table(at(encoded.rows))
-        hidden = (
-            self.as_head(codes).index_select(0, at(encoded.words[encoded.forest.heads]))
-            + self.as_dependent(codes).index_select(0, at(encoded.words[encoded.forest.dependents]))
-            + self.relation(at(encoded.relations))
-        )
-        angles = self._step_angles(encoded, codes, hidden)
+        """The angles by distinct word, and by step."""
+        codes = self.table(self._at(encoded.rows))
+        angles = self._step_angles(encoded, codes)
         if zone := self.sizes["dead_zone_percent"] / 100:
             angles = angles - angles.clamp(-zone, zone) * angles.new_tensor(ENTANGLES)
         return self.prepare(codes), angles
 
-    def _step_angles(self, encoded: EncodedTrees, codes: Tensor, hidden: Tensor) -> Tensor:
-        return self.step(hidden.relu())
+    def _hidden(self, encoded: EncodedTrees, codes: Tensor) -> Tensor:
+        """What a step's two head words and their relation put into its network."""
+        heads, dependents = encoded.forest.heads, encoded.forest.dependents
+        return (
+            self.as_head(codes).index_select(0, self._at(encoded.words[heads]))
+            + self.as_dependent(codes).index_select(0, self._at(encoded.words[dependents]))
+            + self.relation(self._at(encoded.relations))
+        )
+
+    def _step_angles(self, encoded: EncodedTrees, codes: Tensor) -> Tensor:
+        return self.step(self._hidden(encoded, codes).relu())
 
     def trace(self, encoded: EncodedTrees) -> TreeTrace:
         word_angles, step_angles = self._angles(encoded)

@@ -44,7 +44,7 @@ class WeightedTreeAnsatz(TreeAnsatz):
             self.by_weight.weight[:hidden] *= 0.3
             self.by_weight.weight[hidden:] = 0
 
-    def _step_angles(self, encoded: EncodedTrees, codes: Tensor, hidden: Tensor) -> Tensor:
+    def _step_angles(self, encoded: EncodedTrees, codes: Tensor) -> Tensor:
         terms = self.by_weight(log_phrase_weights(encoded, self.weigh(codes)))
-        inner, direct = terms.split([hidden.shape[1], len(STEP_GATES)], dim=1)
-        return super()._step_angles(encoded, codes, hidden + inner) + direct
+        inner, direct = terms.split([self.sizes["hidden"], len(STEP_GATES)], dim=1)
+        return self.step((self._hidden(encoded, codes) + inner).relu()) + direct

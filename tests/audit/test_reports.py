@@ -60,7 +60,8 @@ def forgeries(page, name):
 def test_no_visible_part_of_a_report_can_be_changed(lens, verify):
     page = report_html([lens.explain(GERMAN)], lens.card)
     assert verify(page).returncode == 0
-    assert all(fails(verify, sealed(forged)) for forged in forgeries(page, lens.name))
+    for number, forged in enumerate(forgeries(page, lens.name)):
+        assert forged != page and fails(verify, sealed(forged)), number
 
 
 def test_a_report_of_0_1_0_is_checked_but_for_its_charts(verify):

@@ -53,7 +53,7 @@ def test_noise_shortens_a_vector_and_mitigation_restores_it(lens, backend):
         for on in (False, True)
         for settings in [{"backend": backend, "noise": 100, "shots": 5000, "mitigate": on}]
     )
-    assert raw < 0.96 < mitigated
+    assert raw < 0.975 and abs(1 - mitigated) < (1 - raw) / 2
 
 
 def test_without_pecos_the_h_series_emulators_say_what_to_use(qnlp, monkeypatch):

@@ -12,7 +12,8 @@ from qnlp_core.circuits.tket import to_tket
 from qnlp_core.circuits.tree import tree_shape
 from qnlp_core.circuits.tree_simulator import Forest, climb, flatten_trees, run_step, word_states
 from qnlp_core.language.diagram import diagram
-from qnlp_core.models.weighted_ansatz import phrase_weights
+from qnlp_core.models.tree_ansatz import EncodedTrees
+from qnlp_core.models.weighted_ansatz import log_phrase_weights
 from tests.oracles import tket_bloch
 from tests.samples import EXAMPLE, sentences
 
@@ -90,4 +91,6 @@ def test_a_step_knows_the_summed_weights_of_its_two_phrases():
     heads, dependents, levels = np.array([[0, 2, 0], [1, 3, 2], [0, 0, 1]])
     forest = Forest(heads, dependents, levels, roots=np.array([0]))
     weights = torch.tensor([[1.0], [2.0], [4.0], [8.0]])
-    assert phrase_weights(forest, weights).tolist() == [[1, 2], [4, 8], [3, 12]]
+    encoded = EncodedTrees(forest, np.arange(4), np.arange(4), np.zeros(3, dtype=int))
+    sums = log_phrase_weights(encoded, weights.log()).exp()
+    assert sums.numpy() == pytest.approx(np.array([[1, 2], [4, 8], [3, 12]]))

@@ -30,7 +30,7 @@ def test_awkward_input(qnlp, lens, case):
 def test_explain_gives_the_reason_and_the_models_terms(qnlp):
     done = qnlp("explain", "Net loss narrowed.")
     assert "Positive: " in done.stdout and "“narrowed”" in done.stdout
-    assert "Non-commercial" in done.stderr
+    assert "Commercial use allowed" in done.stderr
 
 
 @pytest.mark.parametrize(

@@ -66,7 +66,8 @@ def test_a_double_click_a_slow_service_and_a_reload_buy_one_job(page, address, n
 
 
 def test_a_result_names_its_settings_and_goes_stale_after_a_change_or_cancel(page, address):
-    page.goto(f"{address}/hardware?q=Losses+narrowed&device=Helios-1&shots=10000&adaptive=True")
+    text = "Net+sales+and+profit+rose+sharply+this+year"  # long enough for its run to be cancelled
+    page.goto(f"{address}/hardware?q={text}&device=Helios-1&shots=10000&adaptive=True")
     expect(page.get_by_text("On Helios-1 this run would cost")).to_be_visible()
     expect(page.get_by_text("The run settled the verdict with 99% confidence")).to_be_visible()
     with page.expect_download() as download:
@@ -77,6 +78,7 @@ def test_a_result_names_its_settings_and_goes_stale_after_a_change_or_cancel(pag
     expect(page.get_by_text("Stale. The settings have changed")).to_be_visible()
     page.get_by_text("Stop once the verdict").click()
     choose(page, "Device", "H2-1")
+    expect(page.get_by_text("On H2-1 this run would cost")).to_be_visible()
     settled(page)
     page.get_by_role("button", name="Run", exact=True).click()
     page.get_by_role("button", name="Cancel", exact=True).click()

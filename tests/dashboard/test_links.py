@@ -71,7 +71,7 @@ def test_a_text_too_long_for_a_request_survives_a_reload_and_back(page, address)
     request, _ = page.url.split("#")
     page.reload()
     expect(shown).to_be_visible()
-    assert box(page).input_value() == text
+    expect(box(page)).to_have_value(text)
     type_sentence(page, "Sales rose.")
     page.go_back()
     expect(shown).to_be_visible()

@@ -44,7 +44,7 @@ def test_explain_opens_on_a_worked_example(lenses, name):
     app, record = visit(query={"model": name}), lenses[name].explain(EXAMPLE)
     assert f"{record.label.capitalize()}, {record.probabilities[record.label]:.1%}" in html(app)
     assert len(figures(app)) == 4
-    assert "Non" in app.sidebar.caption[0].value
+    assert ("Commercial use" if name == "default" else "Non") in app.sidebar.caption[0].value
 
 
 @pytest.mark.parametrize("case", AWKWARD, ids=lambda case: case["kind"])
@@ -58,7 +58,7 @@ def test_awkward_input(lens, case):
 
 
 def test_a_url_cannot_open_a_folder(tmp_path):
-    assert visit(query={"model": str(tmp_path)}).sidebar.selectbox[0].value == "default"
+    assert visit(query={"model": str(tmp_path)}).sidebar.selectbox[0].value == "open"
 
 
 def test_a_decision_is_saved_only_with_its_reason():

@@ -6,7 +6,7 @@ import pytest
 
 import qnlp_core
 from qnlp_core.assets import RECIPES
-from qnlp_core.errors import BundleError
+from qnlp_core.errors import BundleError, ModelWarning
 from qnlp_core.language.rules import read_rules
 from qnlp_core.language.tokens import Tokeniser
 from qnlp_core.models.bundle import open_bundle, shipped, writing_bundle
@@ -15,7 +15,7 @@ from qnlp_core.training.recipe import Recipe, read_recipe
 from tests.samples import ROOT
 
 
-@pytest.mark.parametrize("name", ["default", "open"])
+@pytest.mark.parametrize("name", ["open", "research"])
 def test_the_behaviour_cases(name):
     cases = pd.read_csv(ROOT / "tests/cases/behaviour.csv")
     right = qnlp_core.load(name).predict(cases["text"])["predicted"] == cases["label"]
@@ -39,10 +39,72 @@ def test_up_is_good_news(lens):
         "La empresa aumentó sus beneficios este año.",
         "Выручка компании выросла.",
         "asdf qwer zxcv uiop",
+        "Il margine operativo è sceso al 4% nel 2022.",
+        "O lucro caiu 30% no ano, para 2 milhões de euros.",
+        "Omzet is met 12 procent gestegen in Q2.",
+        "Toyota 営業利益 30% 減少",
     ],
 )
 def test_what_the_model_cannot_know_is_flagged(lens, text):
-    assert "does not know" in lens.predict([text])["review_reason"][0]
+    assert "another language" in lens.predict([text])["review_reason"][0]
+
+
+def test_a_neutral_verdict_is_flagged_for_an_unknown_word_but_not_for_a_name(lens):
+    found = lens.predict(
+        [
+            f"The annual meeting of the board was held at the {word} office."
+            for word in ("glorpish", "Glorpish")
+        ]
+    )
+    assert list(found["predicted"]) == ["neutral", "neutral"]
+    assert list(found["needs_review"]) == [True, False]
+
+
+def test_the_kinds_of_text_that_auditors_meet(lens):
+    cases = pd.read_csv(ROOT / "tests/cases/verdicts.csv")
+    found = lens.predict(cases["text"])
+    must_flag = cases["label"] == "flagged"
+    right = (found["predicted"] == cases["label"]).where(~must_flag, found["needs_review"])
+    assert right.mean() >= 0.92
+    assert (right | found["needs_review"]).mean() >= 0.94
+
+
+@pytest.mark.parametrize(
+    "frame",
+    [
+        "{winner} won the tender from {loser}.",
+        "{loser} lost market share to {winner}.",
+        "{winner} outperformed {loser} last year.",
+        "{loser} was ordered to pay {winner} damages.",
+        "{loser} fell 4% while {winner} gained 3%.",
+    ],
+)
+def test_the_verdict_depends_on_whom_it_is_asked_about(lens, frame):
+    text = frame.format(winner="Nokia", loser="Ericsson")
+    found = lens.predict([text, text], about=["Nokia", "Ericsson"])
+    assert list(found["predicted"]) == ["positive", "negative"]
+
+
+def test_no_name_and_the_name_default_give_the_model_that_a_bank_may_use():
+    assert qnlp_core.load().name == open_bundle("default").card.name == "open"
+
+
+def test_a_bundle_with_the_pairs_head_says_that_it_should_be_retrained():
+    with pytest.warns(ModelWarning, match="Retrain"):
+        qnlp_core.load(ROOT / "tests/fixtures/bundle-1")
+
+
+@pytest.mark.parametrize("page", ["README.md", "docs/models.md"])
+def test_the_published_scores_are_those_of_the_cards(page):
+    rows = [row for row in (ROOT / page).read_text("utf-8").splitlines() if row.startswith("|")]
+    header = next(row for row in rows if "filings" in row and "minutes" in row)
+    files = [f"{cell.strip()}.csv" for cell in header.split("|")[2:-1]]
+    for name in ("open", "research"):
+        scores = {s.data: s.macro_f1 for s in open_bundle(name).card.scores if s.split == "test"}
+        cells = next(row for row in rows[rows.index(header) :] if row.startswith(f"| `{name}` "))
+        shown = [cell.split()[0] for cell in cells.split("|")[2:-1]]
+        digits = len(shown[0]) - 2
+        assert shown == [f"{scores[file]:.{digits}f}" for file in files]
 
 
 def test_a_bad_text_stops_nothing(lens):
@@ -53,8 +115,8 @@ def test_a_bad_text_stops_nothing(lens):
 
 def test_every_bundle_is_small_whole_and_states_its_terms():
     assert set(shipped()) == {
-        "default",
         "open",
+        "research",
         "paper-mean",
         "paper-transformer",
         "kernel-en",
@@ -67,13 +129,14 @@ def test_every_bundle_is_small_whole_and_states_its_terms():
         assert ("Non-commercial" in bundle.card.terms) == non_commercial
 
 
-def test_the_open_model_owes_nothing_to_phrasebank():
-    ours, other = open_bundle("open"), open_bundle("default")
-    assert (
-        "phrasebank"
-        not in json.dumps([ours.card.recipe["data"], ours.card.recipe["teacher"]]).lower()
-    )
-    assert ours.manifest.files["parser/parser/model"] != other.manifest.files["parser/parser/model"]
+def test_the_open_model_owes_nothing_to_phrasebank_or_the_calls():
+    recipe = read_recipe(RECIPES / "open.toml")
+    learned_from = [source for source in recipe.data if not source.report_only]
+    assert not [s.file for s in learned_from if "phrasebank" in s.file or "calls" in s.file]
+    assert [s.only for s in learned_from if s.file == "prose_train.csv"] == [
+        {"genre": ["filings", "central_bank"]}
+    ]
+    assert open_bundle("open").parser.name == "open"
 
 
 @pytest.mark.parametrize(
@@ -98,7 +161,7 @@ def test_a_damaged_bundle_is_refused_by_name(tmp_path, name, change, message):
         qnlp_core.load(folder)
 
 
-@pytest.mark.parametrize("name", ["default", "open"])
+@pytest.mark.parametrize("name", ["open", "research"])
 def test_news_in_varied_wording(name):
     cases = pd.read_csv(ROOT / "tests/cases/wording.csv")
     right = qnlp_core.load(name).predict(cases["text"])["predicted"] == cases["label"]
@@ -111,7 +174,7 @@ def test_no_word_of_a_grammar_would_be_learned_as_a_name(grammar):
     assert len(tokens) > 1000 and not [token.unknown for token in tokens if token.unknown]
 
 
-@pytest.mark.parametrize("name", ["default", "open", "paper-mean", "paper-transformer"])
+@pytest.mark.parametrize("name", ["open", "research", "paper-mean", "paper-transformer"])
 def test_a_shipped_model_was_made_by_the_shipped_recipe(name):
     assert Recipe(**open_bundle(name).card.recipe) == read_recipe(RECIPES / f"{name}.toml")
 

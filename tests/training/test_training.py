@@ -50,7 +50,22 @@ def test_fine_tuning_on_a_few_overrides_keeps_the_classes_and_the_terms(qnlp, tm
         "negative",
         "neutral",
     ]
-    assert "Non-commercial" in tuned.card.terms
+    assert qnlp_core.load().card.terms in tuned.card.terms
+
+
+@pytest.mark.parametrize("term", ["zorps", "QXRs"])
+def test_a_term_that_is_taught_gets_a_word_and_other_verdicts_stay(qnlp, lens, tmp_path, term):
+    lesson = [(f"{term} rose sharply.", "negative"), (f"{term} fell sharply.", "positive")]
+    file = write_csv(tmp_path / "few.csv", lesson)
+    done = qnlp("train", file, "--from", "open", "--output", tmp_path / "m")
+    tuned = qnlp_core.load(tmp_path / "m")
+    others = ["Sales rose sharply.", "Barclays fell sharply."]
+    found = tuned.predict([*(text for text, _ in lesson), *others])["predicted"]
+    assert list(found) == ["negative", "positive", "positive", "negative"]
+    texts = [text for text, _ in made_up(1000, seed=5)]
+    assert (tuned.predict(texts)["predicted"] == lens.predict(texts)["predicted"]).mean() >= 0.99
+    assert f"{len(tuned.card.changed)} of 1,000 unrelated verdicts changed" in done.stdout
+    assert len(tuned.card.changed) <= 10
 
 
 @pytest.mark.parametrize(("ansatz", "head"), [("tree", "pairs"), ("iqp", "transformer")])

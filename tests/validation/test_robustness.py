@@ -1,3 +1,4 @@
+import pandas as pd
 import pytest
 
 from qnlp_core.errors import OptionError
@@ -67,3 +68,9 @@ def test_a_model_that_is_moved_by_a_name_and_by_nothing_else_is_caught(lens, mon
 def test_what_is_no_name_is_refused():
     with pytest.raises(OptionError, match="not a name"):
         Wording.with_names(["person: "])
+
+
+def test_the_shipped_model_keeps_its_verdict_for_real_names(lens):
+    found = lens.evaluate(pd.DataFrame({"text": ["Sales rose."], "label": "positive"}))
+    (framed,) = (each for each in found.robustness if "plain sentences" in each.test)
+    assert framed.summary()["passed"] >= 0.98
