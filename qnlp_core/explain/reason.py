@@ -64,6 +64,14 @@ class _Reasoner:
             at = source
         return at
 
+    def _is_news_alone(self, run: range) -> bool:
+        """Grammar is not, nor a movement of nothing ("rose sharply"), whichever way it points."""
+        words = [self.words[at] for at in run if self.words[at].tag not in _GRAMMAR_TAGS]
+        moves = any(word.rule == "movement" for word in words)
+        return (
+            any(w.tag[0] == "N" and w.rule != "movement" for w in words) if moves else bool(words)
+        )
+
     def news(self, chunk: int, sign: int) -> str:
         """Why a chunk is good news (sign 1) or bad (-1), with the turn where there is one."""
         phrases, words = self.reading.phrases, self.words_of(chunk)
@@ -72,8 +80,7 @@ class _Reasoner:
         if roots and phrases[at := self.origin(roots[0])].parts:
             kind, source, actor = classify_step(phrases, at)
             turned = phrases[self.origin(source)].words
-            # A word of grammar alone is no news, whichever way its qubit was prepared.
-            if kind == "reverses" and any(self.words[w].tag not in _GRAMMAR_TAGS for w in turned):
+            if kind == "reverses" and self._is_news_alone(turned):
                 short = len(turned) <= MAX_QUOTED
                 subject = self.quote(turned) if short else self.telling(turned, -1)
                 turner = self.telling(phrases[actor].words)

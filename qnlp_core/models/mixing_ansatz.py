@@ -20,7 +20,7 @@ class MixingTreeAnsatz(TreeAnsatz):
 
     A small classical network adds the turns, as of a negation. It reads the step's relation, and
     its two phrases' weights and codes. A word's code is its row of the table, and a phrase's is a
-    gated sum of its two parts'. So a step's angles depend on its own phrase, and on nothing outside.
+    gated sum of its two parts'. So a step's angles depend on its own phrase alone.
     """
 
     def __init__(self, vocabulary: Sequence[str], weights: int = 8, **sizes: int) -> None:

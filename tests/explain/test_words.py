@@ -207,3 +207,11 @@ def test_the_command_lists_phrases_and_changes_one(qnlp, lens):
     for bad in (["loss narrowed in"], ["--backend", "shots"], ["loss", "--backend", "H2-1"]):
         done = qnlp("phrase", LOSS, *bad)
         assert (done.returncode, done.stdout, done.stderr.count("\n")) == (2, "", 1)
+
+
+@pytest.mark.parametrize("subject", ["Net sales and profit", "Costs", "Orders", "Arrears"])
+@pytest.mark.parametrize("verb", ["rose sharply", "fell sharply"])
+def test_a_movement_alone_is_never_called_the_news_that_was_reversed(lens, subject, verb):
+    assert not re.search(
+        r"“(rose|fell)[^”]*” is \w+ news, and", lens.explain(f"{subject} {verb} this year").reason
+    )
