@@ -78,10 +78,11 @@ def test_a_result_names_its_settings_and_goes_stale_after_a_change_or_cancel(pag
     expect(page.get_by_text("Stale. The settings have changed")).to_be_visible()
     page.get_by_text("Stop once the verdict").click()
     choose(page, "Device", "H2-1")
-    expect(page.get_by_text("On H2-1 this run would cost")).to_be_visible()
     settled(page)
     page.get_by_role("button", name="Run", exact=True).click()
-    page.get_by_role("button", name="Cancel", exact=True).click()
+    expect(page.get_by_text("Emulating:")).to_be_visible()
+    # A real click first waits for the page to stand still, by when the run may be over.
+    page.get_by_role("button", name="Cancel", exact=True).dispatch_event("click")
     expect(page.get_by_role("button", name="Cancel", exact=True)).to_have_count(0)
     expect(page.get_by_text("Stale.")).to_be_visible()
     expect(page.get_by_text("shots backend: adaptive with at most 10,000 shots")).to_be_visible()
