@@ -7,7 +7,7 @@ its generator, so all chunks advance together, one level of their trees at a tim
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from itertools import product
 from typing import NamedTuple
 
@@ -32,6 +32,16 @@ class Forest:
     dependents: Indices  # by step
     levels: Indices  # by step; those of one level share no word
     roots: Indices  # by chunk
+
+    @cached_property
+    def order(self) -> Indices:
+        """The steps, level by level."""
+        return np.argsort(self.levels, kind="stable")
+
+    @cached_property
+    def places(self) -> Indices:
+        """Where each step stands in `order`."""
+        return np.argsort(self.order)
 
 
 def flatten_trees(chunks: Sequence[Chunk]) -> Forest:
@@ -106,7 +116,7 @@ def word_states(word_angles: Tensor) -> Tensor:
 
 def by_level(forest: Forest, step_angles: Tensor) -> Iterator[tuple[Tensor, Tensor, Tensor]]:
     """For each level: its steps' head words, dependent words, and angles of shape (12, steps)."""
-    order = np.argsort(forest.levels, kind="stable")
+    order = forest.order
     sizes = np.bincount(forest.levels).tolist()
     if sizes:
         heads, dependents = (
@@ -131,8 +141,7 @@ def climb(forest: Forest, states: Tensor, step_angles: Tensor, join: Join) -> Tr
     for head, dependent, angles in by_level(forest, step_angles):
         joined.append(join(states.index_select(1, head), states.index_select(1, dependent), angles))
         states = states.index_copy(1, head, joined[-1])
-    places = np.argsort(np.argsort(forest.levels, kind="stable"))
-    steps = torch.cat(joined, dim=1)[-3:, places]
+    steps = torch.cat(joined, dim=1)[-3:, forest.places]
     return TreeTrace(words[-3:].T, steps.T, states[-3:, forest.roots].T, step_angles)
 
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 
@@ -46,6 +45,6 @@ class MixingTreeAnsatz(TreeAnsatz):
             keep, take, add = self.join(found[-1]).chunk(3, dim=1)
             joined = keep.sigmoid() * head + take.sigmoid() * dependent + add.tanh() / 2
             phrases = phrases.index_copy(0, heads, joined)
-        places = np.argsort(np.argsort(encoded.forest.levels, kind="stable"))
+        places = encoded.forest.places
         swap = ((logs[:, self.sizes["weights"]] - logs[:, 0]) / 2).exp().atan()
         return self.step(torch.cat(found))[places] + swap[:, None] * swap.new_tensor(ENTANGLES)

@@ -52,7 +52,7 @@ class TrainingSetup:
         return torch.tensor([self.data.classes.index(label) for label in self.dev["label"]])
 
 
-def _reader(recipe: Recipe, data: Data, start: ChunkModel | None, few: bool) -> Reader:
+def _reader(recipe: Recipe, data: Data, start: ChunkModel | None) -> Reader:
     if start:
         rules, parser, max_words = (
             start.reader.rules,
@@ -69,12 +69,12 @@ def _reader(recipe: Recipe, data: Data, start: ChunkModel | None, few: bool) -> 
         rules = rules.model_copy(update={"boundaries": boundaries})
     if recipe.learn_words:
         # A term that is taught may look like a typo, and gets a word however seldom it comes up.
-        tokenise = Tokeniser(rules.model_copy(update={"frequent": []}) if few else rules)
+        tokenise = Tokeniser(rules.model_copy(update={"frequent": []}) if data.few else rules)
         texts = data.split("train")["text"]
         counts = Counter(
             word for text in texts for token in tokenise(text) for word in token.unknown
         )
-        learned = sorted(word for word, count in counts.items() if few or count >= _LEARN_FROM)
+        learned = sorted(word for word, count in counts.items() if data.few or count >= _LEARN_FROM)
         rules = rules.model_copy(update={"known": [*rules.known, *learned]})
     return Reader(rules, parser, max_words)
 
@@ -92,7 +92,7 @@ def prepare(
     if data.few and start and start.ansatz.has_table:
         teaching = recipe.schedule.model_copy(update=_TEACHING)
         recipe = recipe.model_copy(update={"schedule": teaching})
-    reader = _reader(recipe, data, start, data.few)
+    reader = _reader(recipe, data, start)
     words = sorted({*reader.tokenise.keys.values(), *reader.rewrite.labels, "'s"})
     teacher = TeacherModel(recipe, data, work, device, progress) if recipe.teacher else None
     examples = gather_examples(recipe, data, reader, teacher, words, progress)
