@@ -41,6 +41,7 @@ document.addEventListener("keydown", (event) => {
     event.target.dispatchEvent(new KeyboardEvent("keydown", keys));
   }
 });
+document.documentElement.classList.add("qnlp-listening"); // `page.css` hides the box until now
 
 // Plotly is fetched while the server is still loading the model.
 export default ({ data }) => void (data.plotly && loadPlotly(data.plotly));

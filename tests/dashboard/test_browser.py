@@ -3,7 +3,7 @@ from urllib.parse import quote, urlparse
 from playwright.sync_api import expect
 
 from qnlp_core.audit.report import report_html
-from tests.dashboard.steps import type_sentence
+from tests.dashboard.steps import box, type_sentence
 from tests.samples import EXAMPLE, write_csv
 
 
@@ -27,6 +27,17 @@ def test_typing_a_sentence_paints_its_verdict_and_figures(page, address):
         "Net loss widened sharply."
     )
     assert hosts <= {"127.0.0.1", None}
+
+
+def test_the_box_takes_no_typing_until_enter_would_send_it(page, address):
+    held = []
+    page.route("**/page.js", lambda route: held.append(route))
+    page.goto(address)
+    expect(page.locator(".qnlp-sentence")).to_have_text(EXAMPLE)
+    expect(box(page)).to_be_hidden()
+    page.unroute_all()  # which lets the script through
+    type_sentence(page, "Net loss widened sharply.")
+    assert held
 
 
 def test_typed_markup_stays_text(page, address):
