@@ -104,7 +104,7 @@ def build_explanation(
     counts = stored_counts(shots) if shots else None
     reading = measured(exact.chunked, counts) if counts else exact
     model, sentence, at = reading.model, reading.sentence, reading.target(target)
-    verdict = model.verdict(sentence, reading.probabilities)
+    verdict = reading.verdict
     doubts = list(verdict.doubts)
     detail = _chunk_detail(reading, at) if isinstance(reading, Reading) else {}
     if shots and counts:

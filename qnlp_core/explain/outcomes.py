@@ -10,7 +10,7 @@ from qnlp_core.explain.edits import rescore
 from qnlp_core.explain.interventions.family import Chunks, Family
 from qnlp_core.explain.interventions.phrase import PhraseStateFamily
 from qnlp_core.explain.phrases import Phrase
-from qnlp_core.explain.reading import Reading, TextReading, softmax
+from qnlp_core.explain.reading import Reading, TextReading
 from qnlp_core.explain.responses import Case, contrast, variant_scores
 from qnlp_core.models.head import HeadInput
 from qnlp_core.models.results import Verdict
@@ -112,11 +112,8 @@ def outcomes(family: Family, reading: TextReading, chosen: Chunks) -> list[Outco
         elif variant is not None:
             whole, bloch = reading.chunked, variant.bloch[0].cpu().numpy()
             after = AlteredReading(whole.model, whole.sentence, bloch, whole.kept, variant)
-        verdict = (
-            reading.model.verdict(after.sentence, softmax(scores[strength])) if after else None
-        )
         change = float((scores[strength] - reading.scores) @ weights)
         phrases = _changed_phrases(family, reading, chosen, strength)
-        return Outcome(strength, change, after, verdict, origins, phrases)
+        return Outcome(strength, change, after, after.verdict if after else None, origins, phrases)
 
     return list(map(outcome, strengths))

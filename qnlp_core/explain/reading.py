@@ -22,6 +22,7 @@ from qnlp_core.models.classifier import softmax as softmax
 from qnlp_core.models.head import HeadInput
 from qnlp_core.models.loading import no_chunks
 from qnlp_core.models.network import Layout
+from qnlp_core.models.results import Verdict
 
 _SUBSETS = 256  # that are sampled where each one goes through the whole model
 
@@ -55,6 +56,11 @@ class TextReading:
     def verdict_index(self) -> int:
         """The verdict, as an index into the model's classes."""
         return self.model.calibration.decide(self.probabilities)
+
+    @cached_property
+    def verdict(self) -> Verdict:
+        """The class that is decided on, with any reasons for review."""
+        return self.model.verdict(self.sentence, self.probabilities)
 
     @cached_property
     def chunk_attributions(self) -> Attributions:
@@ -140,6 +146,10 @@ class Reading(TextReading):
     @cached_property
     def scores(self) -> Floats:
         return self.model.scores(self.head_input)[0].cpu().numpy()
+
+    @cached_property
+    def verdict(self) -> Verdict:
+        return self.model.verdicts_of([self.sentence], self.head_input)[0]
 
     @cached_property
     def chunk_attributions(self) -> Attributions:

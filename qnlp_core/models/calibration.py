@@ -14,6 +14,7 @@ class Calibration(Frozen):
     offsets: list[float] | None = None  # added to the head's output, before the temperature
     thresholds: list[float] | None = None
     review_below: float = 0.0
+    second_below: float = 0.0  # the bar for a second opinion's probability of the verdict
 
     def fits(self, classes: int) -> bool:
         return all(row is None or len(row) == classes for row in (self.offsets, self.thresholds))

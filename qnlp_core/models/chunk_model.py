@@ -1,7 +1,7 @@
 """A trained chunk model: the reader, the circuits, the head and its calibration."""
 
 import shutil
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, Self
 
@@ -29,6 +29,7 @@ from qnlp_core.models.head import HeadInput
 from qnlp_core.models.network import ANSATZE, HEADS, Network
 from qnlp_core.models.polarity import is_neutral
 from qnlp_core.models.results import Verdict
+from qnlp_core.models.second_opinion import SecondOpinion
 
 FAMILY = "chunks"
 _SENTENCES = 256  # simulated at once; more would fall out of the processor's cache
@@ -45,6 +46,7 @@ class Settings(Frozen):
     ansatz_sizes: dict[str, Any] = {}
     head_sizes: dict[str, int] = {}
     familiarity: Familiarity | None = None
+    second_opinion: bool = False
 
     @model_validator(mode="after")
     def _has_a_rarity_for_each_word(self) -> Self:
@@ -54,7 +56,8 @@ class Settings(Frozen):
 
     def untrained(self, classes: Sequence[str]) -> Network:
         ansatz = ANSATZE[self.ansatz](self.vocabulary, **self.ansatz_sizes)
-        return Network(ansatz, HEADS[self.head](classes, **self.head_sizes))
+        second = SecondOpinion(len(classes)) if self.second_opinion else None
+        return Network(ansatz, HEADS[self.head](classes, **self.head_sizes), second)
 
 
 def _rows_at_once(chunks: int) -> int:
@@ -89,17 +92,45 @@ class ChunkModel(Classifier):
         parts = [self.head(head_input.rows(slice(at, at + step))) for at in range(0, rows, step)]
         return self.calibration.scores(torch.cat(parts))
 
-    def sentence_scores(self, sentences: Sequence[Sentence]) -> Floats:
-        """Each sentence's scores. They are batched by length, so that little padding is needed."""
-        scores = np.empty((len(sentences), len(self.classes)))
+    def _batches(self, sentences: Sequence[Sentence]) -> Iterator[tuple[list[int], HeadInput]]:
+        """Places of sentences of like length, which need little padding, and their vectors."""
         sizes = np.array([(len(sentence.chunks) // 16).bit_length() for sentence in sentences])
         for size in np.unique(sizes):
             alike = np.flatnonzero(sizes == size).tolist()
             for at in range(0, len(alike), _SENTENCES):
                 rows = alike[at : at + _SENTENCES]
-                head_input = self.head_input([sentences[row] for row in rows])
-                scores[rows] = self.scores(head_input).cpu().numpy()
+                yield rows, self.head_input([sentences[row] for row in rows])
+
+    def sentence_scores(self, sentences: Sequence[Sentence]) -> Floats:
+        scores = np.empty((len(sentences), len(self.classes)))
+        for rows, head_input in self._batches(sentences):
+            scores[rows] = self.scores(head_input).cpu().numpy()
         return scores
+
+    def sentence_verdicts(self, sentences: Sequence[Sentence]) -> list[Verdict]:
+        found: dict[int, Verdict] = {}
+        for rows, head_input in self._batches(sentences):
+            own = [sentences[row] for row in rows]
+            found.update(zip(rows, self.verdicts_of(own, head_input), strict=True))
+        return [found[row] for row in range(len(sentences))]
+
+    def verdicts_of(self, sentences: Sequence[Sentence], head_input: HeadInput) -> list[Verdict]:
+        """The verdicts on sentences whose chunks have these vectors, however they were got."""
+        probabilities = self.scores(head_input).softmax(1).cpu().numpy()
+        verdicts = list(map(self.verdict, sentences, probabilities))
+        if self.network.second:
+            opinions = self.network.second(head_input).softmax(1).tolist()
+            for verdict, opinion in zip(verdicts, opinions, strict=True):
+                chance, bar = (
+                    opinion[self.classes.index(verdict.label)],
+                    self.calibration.second_below,
+                )
+                if chance < bar:
+                    verdict.doubts.append(
+                        f"A second opinion, which weighs the chunks together, gives this verdict "
+                        f"{chance:.1%}, under its bar of {bar:.1%}."
+                    )
+        return verdicts
 
     def unknown_words(self, chunk: Chunk) -> list[str]:
         """Names, and words whose angles were never trained."""

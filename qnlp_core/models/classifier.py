@@ -118,6 +118,9 @@ class Classifier(ABC):
     def opposite(self, word: Word) -> str | None:
         """The word that reverses this one, if it is a word of direction."""
 
+    def sentence_verdicts(self, sentences: Sequence[Sentence]) -> list[Verdict]:
+        return list(map(self.verdict, sentences, softmax(self.sentence_scores(sentences))))
+
     @property
     def takes_names(self) -> bool:
         """Whether it was trained to give a verdict for one name in the text."""
@@ -139,8 +142,8 @@ class Classifier(ABC):
     @_collector_paused()
     def _block_verdicts(self, texts: Sequence[str], about: Names) -> list[Verdict | TextError]:
         read = self.read_all(texts, about)
-        rows = iter(softmax(self.sentence_scores([s for s in read if isinstance(s, Sentence)])))
-        return [self.verdict(s, next(rows)) if isinstance(s, Sentence) else s for s in read]
+        verdicts = iter(self.sentence_verdicts([s for s in read if isinstance(s, Sentence)]))
+        return [next(verdicts) if isinstance(s, Sentence) else s for s in read]
 
     def verdicts(
         self, texts: Sequence[str], about: Names | None = None

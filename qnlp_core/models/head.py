@@ -49,6 +49,10 @@ class Head(nn.Module, ABC):
     def forward(self, head_input: HeadInput) -> Tensor:
         """Class scores, shape (batch, classes)."""
 
+    def training_scores(self, head_input: HeadInput, done: float) -> Tensor:
+        """The scores that the loss is taken of, when the share `done` of the training is over."""
+        return self(head_input)
+
     def shapley(self, head_input: HeadInput) -> Tensor | None:
         """The chunks' Shapley values, shape (batch, T, classes), where they have a closed form."""
         return None

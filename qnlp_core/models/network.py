@@ -20,6 +20,7 @@ from qnlp_core.models.iqp_ansatz import IqpAnsatz
 from qnlp_core.models.mixing_ansatz import MixingTreeAnsatz
 from qnlp_core.models.pair_head import PairHead
 from qnlp_core.models.prototype_head import PrototypeHead
+from qnlp_core.models.second_opinion import SecondOpinion
 from qnlp_core.models.transformer_head import TransformerHead
 from qnlp_core.models.tree_ansatz import TreeAnsatz
 from qnlp_core.models.weighted_ansatz import WeightedTreeAnsatz
@@ -77,10 +78,13 @@ class Batch:
 
 
 class Network(nn.Module):
-    def __init__(self, ansatz: Ansatz[Any], head: Head) -> None:
+    def __init__(
+        self, ansatz: Ansatz[Any], head: Head, second: SecondOpinion | None = None
+    ) -> None:
         super().__init__()
         self.ansatz = ansatz
         self.head = head
+        self.second = second
 
     def encode(self, sentences: Sequence[Sentence]) -> Batch:
         chunks = [chunk for sentence in sentences for chunk in sentence.chunks]

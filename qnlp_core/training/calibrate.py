@@ -54,12 +54,17 @@ def _fit_thresholds(raw: Tensor, labels: Tensor) -> list[float]:
     return [float(threshold) for threshold in best]
 
 
-def calibrate(recipe: Recipe, raw: Tensor, labels: Tensor, main: Tensor) -> Calibration:
-    """`main` marks the rows of the first file, on which the bar for review is set."""
+def calibrate(
+    recipe: Recipe, raw: Tensor, labels: Tensor, main: Tensor, opinions: Tensor | None = None
+) -> Calibration:
+    """`main` marks the rows on which the bars are set. `opinions` are a second opinion's scores."""
     if recipe.calibration == "thresholds":
         fitted, least = Calibration(thresholds=_fit_thresholds(raw, labels)), 0.0
     else:
         fitted, least = _fit_scaling(raw, labels, main), LEAST_BAR
-    confidence = fitted.scores(raw[main]).softmax(1).amax(1)
-    bar = max(least, float(confidence.quantile(recipe.review_share)))
-    return fitted.model_copy(update={"review_below": bar})
+    confidence, verdicts = fitted.scores(raw[main]).softmax(1).max(1, keepdim=True)
+    bars = {"review_below": max(least, float(confidence.quantile(recipe.review_share)))}
+    if opinions is not None:
+        chances = opinions[main].softmax(1).gather(1, verdicts)
+        bars["second_below"] = float(chances.quantile(recipe.second_opinion_share))
+    return fitted.model_copy(update=bars)

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -84,7 +84,11 @@ def _loss(
     trace = network.ansatz.trace(batch.encoded)
     head_input = batch.layout.head_input(trace.roots) if trace else network.head_input(batch)
     targets = examples.targets[rows].to(head_input.bloch.device)
-    loss = nn.functional.cross_entropy(network.head(head_input) * schedule.sharpen, targets)
+    scores = network.head.training_scores(head_input, done)
+    loss = nn.functional.cross_entropy(scores * schedule.sharpen, targets)
+    if network.second:  # it reads the vectors, but has no say in them
+        opinions = network.second(replace(head_input, bloch=head_input.bloch.detach()))
+        loss = loss + nn.functional.cross_entropy(opinions, targets)
     if trace and examples.heights:
         heights = [examples.heights[row] for row in rows]
         loss = loss + schedule.phrase_weight * _phrase_loss(trace, heights)
@@ -133,7 +137,9 @@ def fit(
 ) -> None:
     """Train in place. `polarity` gives each class +1, 0 or -1, if they have a direction."""
     weights = list(network.parameters())
-    groups = [{"params": part.parameters()} for part in (network.ansatz, network.head)]
+    readers = [p for name, p in network.named_parameters() if not name.startswith("ansatz.")]
+    decay = schedule.weight_decay if schedule.head_decays else 0.0
+    groups = [{"params": network.ansatz.parameters()}, {"params": readers, "weight_decay": decay}]
     optimiser = torch.optim.AdamW(groups, weight_decay=schedule.weight_decay, fused=True)
     standing = {"epoch": torch.tensor(0), "best": torch.tensor(-1.0)}
     if checkpoint.exists():

@@ -43,6 +43,7 @@ class Schedule(Frozen):
     learning_rate: float = Field(default=0.003, gt=0)
     head_rate: float = Field(default=1.0, gt=0)
     weight_decay: float = Field(default=0.02, ge=0)
+    head_decays: bool = True
     dropout: float = Field(default=0.1, ge=0, lt=0.33)
     balance: float = Field(default=0.5, ge=0, le=1)
     sharpen: float = Field(default=1.0, gt=0)
@@ -96,6 +97,7 @@ class Recipe(Frozen):
     learn_words: bool = False
     calibration: Literal["temperature", "thresholds"] = "temperature"
     review_share: float = Field(default=0.1, ge=0, le=1)
+    second_opinion_share: float = Field(default=0.0, ge=0, le=1)
     unfamiliar_share: float = Field(default=0.02, ge=0, le=1)
     behaviour: list[str] = []
     keep_out: str | None = None

@@ -19,6 +19,7 @@ from qnlp_core.models.chunk_model import ChunkModel, Settings, save_chunk_model
 from qnlp_core.models.familiarity import MOST_RARE, Familiarity
 from qnlp_core.models.network import ANSATZE, HEADS, Network
 from qnlp_core.models.polarity import class_polarity
+from qnlp_core.models.second_opinion import SecondOpinion
 from qnlp_core.progress import Progress, quiet
 from qnlp_core.training.calibrate import ENOUGH_ROWS, LEAST_BAR, calibrate
 from qnlp_core.training.describe import describe
@@ -53,7 +54,7 @@ def _inherit(network: Network, start: ChunkModel, with_head: bool) -> None:
         for name, value in network.state_dict().items():
             if name.startswith("ansatz.table."):
                 value[:] = known[name][start.ansatz.index[NAME]]
-            if name.startswith("ansatz") or with_head:
+            if name.startswith("ansatz") or (with_head and name in known):
                 value.view(-1)[: known[name].numel()] = known[name].ravel()
 
 
@@ -84,7 +85,10 @@ def build_network(setup: TrainingSetup, kind: type[Ansatz[Any]] | None = None) -
     ansatz = kind(
         _vocabulary(setup, kind, counts), **(start.ansatz.sizes if start else recipe.sizes)
     )
-    network = Network(ansatz, HEADS[recipe.head](classes, **(start.head.sizes if start else {})))
+    head = HEADS[recipe.head](classes, **(start.head.sizes if start else {}))
+    # Teaching a few words keeps the starting model's bars, and so all that they are set on.
+    doubts = start.network.second if start and setup.data.few else recipe.second_opinion_share
+    network = Network(ansatz, head, SecondOpinion(len(classes)) if doubts else None)
     if start:
         _inherit(network, start, with_head=start.classes == classes)
     if ansatz.table is not None:
@@ -143,10 +147,12 @@ def fit_network(
 
 
 def fit_calibration(setup: TrainingSetup, network: Network) -> Calibration:
-    with torch.no_grad():
-        raw = network.cpu().eval()(network.encode(list(setup.dev["sentence"])))
-    if len(raw) >= ENOUGH_ROWS and not setup.data.few:
-        return calibrate(setup.recipe, raw, setup.dev_labels, torch.tensor(setup.calibrating))
+    if len(setup.dev) >= ENOUGH_ROWS and not setup.data.few:
+        with torch.no_grad():
+            dev = network.cpu().eval().head_input(network.encode(list(setup.dev["sentence"])))
+            raw, opinions = network.head(dev), network.second(dev) if network.second else None
+        main = torch.tensor(setup.calibrating)
+        return calibrate(setup.recipe, raw, setup.dev_labels, main, opinions)
     if setup.start and setup.start.classes == setup.data.classes:
         return setup.start.calibration
     return Calibration(review_below=LEAST_BAR)
@@ -198,6 +204,7 @@ def save(setup: TrainingSetup, network: Network, output: Path) -> ChunkModel:
         vocabulary=network.ansatz.vocabulary,
         ansatz_sizes=network.ansatz.sizes,
         head_sizes=network.head.sizes,
+        second_opinion=network.second is not None,
         familiarity=fit_familiarity(setup, network.ansatz),
     )
     save_chunk_model(output, network, setup.reader, settings, setup.data.classes, _card(setup))
