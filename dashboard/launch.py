@@ -94,6 +94,8 @@ def launch(
         )
     _check_port(host, port)
     settings.publish()
+    # Each run of a page has a new thread, which would start a new team of workers for tiny sums.
+    os.environ.setdefault("OMP_NUM_THREADS", "1")
     options = OPTIONS | {
         "server.address": host,
         "server.port": str(port),

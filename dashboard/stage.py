@@ -15,6 +15,7 @@ from importlib.resources import files
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import plotly.io
 import streamlit as st
 from streamlit.components.v1 import declare_component
 
@@ -46,6 +47,7 @@ def _module(name: str) -> Callable[..., Any]:
 
 def set_up_page(with_figures: bool) -> None:
     """The styles and the script that every page needs."""
+    plotly.io.templates.default = None  # the browser makes one from the page's theme
     st.html(FRONTEND / "page.css")
     _module("page")(key="page-script", data={"plotly": with_figures and _plotly()})
 
@@ -93,7 +95,6 @@ def stage(
 
     drawn = {name: figure.to_plotly_json() for name, figure in figures.items()}
     for name, figure in drawn.items():
-        figure["layout"].pop("template", None)  # the browser makes one from the page's theme
         figure["csv"] = (csv or {}).get(name)
     data = {
         "plotly": _plotly(),

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator
 
 import numpy as np
-from scipy.special import betainc
+import scipy
 
 from qnlp_core.audit.comparison import CheckResult, compare
 from qnlp_core.audit.format1 import as_written
@@ -51,7 +51,7 @@ def _could_be_drawn(shots: ShotRecord, exact: Reading) -> bool:
     """Whether every basis's counts pass a two-sided binomial test against the exact vector."""
     counts = np.array(shots.counts, dtype=float)
     chances = ((1 + exact.bloch[..., None] * [1, -1]) / 2).clip(1e-9, 1 - 1e-9)
-    at_least = betainc(counts.clip(1), counts[..., ::-1] + 1, chances)
+    at_least = scipy.special.betainc(counts.clip(1), counts[..., ::-1] + 1, chances)
     return not any(shots.readout_error) and bool((at_least[counts > 0] > _IMPOSSIBLE).all())
 
 

@@ -27,11 +27,12 @@ class Reader:
         self.tokenise = Tokeniser(rules)
         self.rewrite = Rewriter(rules)
         self.parse = Parser(parser)
-        self._opposites = {past: opposites(rules, past) for past in (False, True)}
+        forms = ((False, False), (False, True), (True, True))
+        self._opposites = {form: opposites(rules, *form) for form in forms}
 
     def opposite(self, word: Word) -> str | None:
         """The word that reverses this one, if it is a word of direction."""
-        return self._opposites[word.tag in ("VBD", "VBN")].get(word.key)
+        return self._opposites[word.tag in ("VBD", "VBN"), word.tag[:1] == "V"].get(word.key)
 
     def _tokens(self, text: str, about: str | None) -> list[list[Token]]:
         """The tokens of each run of the text that is parsed alone."""

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import betaincinv
+import scipy
 
 from qnlp_core.circuits.gates import Floats
 
@@ -69,6 +69,6 @@ def interval(values: Iterable[float | None]) -> tuple[float, float] | None:
 
 def share_interval(count: int, total: int) -> tuple[float, float]:
     """The exact 95% interval for a share (Clopper and Pearson, 1934)."""
-    low = betaincinv(count, total - count + 1, 0.025) if count else 0.0
-    high = betaincinv(count + 1, total - count, 0.975) if count < total else 1.0
+    low = scipy.special.betaincinv(count, total - count + 1, 0.025) if count else 0.0
+    high = scipy.special.betaincinv(count + 1, total - count, 0.975) if count < total else 1.0
     return float(low), float(high)

@@ -14,6 +14,7 @@ from qnlp_core.extras import require
 from qnlp_core.language.words import Word
 from qnlp_core.studies.rationales import Explained
 from qnlp_core.training.encoder import Encoder
+from qnlp_core.training.pretrained import half_precision
 
 _STEPS = 50
 
@@ -40,7 +41,8 @@ def explained_teacher(folder: Path, classes: int) -> Explained:
     network, tokenizer = encoder.network.eval(), encoder.tokenizer
 
     def centred(**batch: torch.Tensor) -> torch.Tensor:
-        logits = network(**batch).logits
+        with half_precision("cpu"):  # as the teacher runs when it labels
+            logits = network(**batch).logits.float()
         return logits - logits.mean(1, keepdim=True)
 
     @torch.no_grad()

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import bdtr
+import scipy
 
 from qnlp_core.circuits.gates import Floats
 from qnlp_core.errors import OptionError
@@ -82,7 +82,7 @@ class ReviewCurve:
         """
 
         def passes(point: Point) -> bool:
-            return bool(bdtr(point.wrong, point.unflagged, max_error) <= _LEVEL)
+            return bool(scipy.special.bdtr(point.wrong, point.unflagged, max_error) <= _LEVEL)
 
         check_max_error(max_error)
         runs = (takewhile(passes, self.points[BARS.index(start) :]) for start in STARTS)
