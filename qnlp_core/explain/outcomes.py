@@ -111,7 +111,9 @@ def outcomes(family: Family, reading: TextReading, chosen: Chunks) -> list[Outco
             )
         elif variant is not None:
             whole, bloch = reading.chunked, variant.bloch[0].cpu().numpy()
-            after = AlteredReading(whole.model, whole.sentence, bloch, whole.kept, variant)
+            after = AlteredReading(
+                whole.model, whole.sentence, bloch, whole.kept, variant, trace=whole.trace
+            )
         change = float((scores[strength] - reading.scores) @ weights)
         phrases = _changed_phrases(family, reading, chosen, strength)
         return Outcome(strength, change, after, after.verdict if after else None, origins, phrases)

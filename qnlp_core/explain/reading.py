@@ -1,8 +1,9 @@
 """One text as a model reads it: the starting point of every explanation and intervention."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import chain, islice
 
 import numpy as np
 import pandas as pd
@@ -10,6 +11,7 @@ import pandas as pd
 from qnlp_core.backends.tomography import SentenceCircuits
 from qnlp_core.circuits.gates import Floats, Gate
 from qnlp_core.circuits.tree import node_gates
+from qnlp_core.circuits.tree_simulator import TreeTrace
 from qnlp_core.circuits.tree_states import TreeStates
 from qnlp_core.errors import OptionError
 from qnlp_core.explain.phrases import Phrase, Span, joins, phrase_spans, phrase_tree, pruned
@@ -127,10 +129,15 @@ class Reading(TextReading):
     model: ChunkModel
     bloch: Floats  # (chunks, 3), from any backend
     kept: Floats  # (chunks,): the share of shots that post-selection keeps
+    trace: TreeTrace | None = field(default=None, kw_only=True)  # of the exact circuits
 
     @classmethod
     def exact(cls, model: ChunkModel, sentence: Sentence) -> "Reading":
-        bloch, kept = model.ansatz(model.ansatz.encode(sentence.chunks))
+        encoded = model.ansatz.encode(sentence.chunks)
+        if trace := model.ansatz.trace(encoded):
+            bloch = trace.roots.cpu().numpy()
+            return cls(model, sentence, bloch, np.ones(len(bloch)), trace=trace)
+        bloch, kept = model.ansatz(encoded)
         return cls(model, sentence, bloch.cpu().numpy(), kept.cpu().numpy())
 
     @property
@@ -174,9 +181,10 @@ class Reading(TextReading):
     def phrases(self) -> list[Phrase]:
         """Every phrase. A whole chunk has the backend's vector; those inside are simulated."""
         states: dict[Span, list[float]] = {}
-        for chunk, tree, bloch in zip(self.sentence.chunks, self.trees, self.bloch, strict=True):
-            if tree:
-                states |= dict(zip(phrase_spans(chunk), tree.states().tolist(), strict=True))
+        words, steps = (iter(part.tolist()) for part in self.trace[:2]) if self.trace else ((), ())
+        for chunk, bloch in zip(self.sentence.chunks, self.bloch, strict=True):
+            inside = chain(islice(words, len(chunk.words)), islice(steps, len(chunk.steps)))
+            states |= dict(zip(phrase_spans(chunk), inside, strict=False))
             states[chunk.start, chunk.end] = bloch.tolist()
         return phrase_tree(self.sentence, states)
 
@@ -187,7 +195,7 @@ class Reading(TextReading):
         """
         words = len(self.sentence.chunks[phrase.chunk].words)
         angles = self.subject.circuits[phrase.chunk].angles
-        return node_gates(angles, words, phrase.node) if self.trees[phrase.chunk] else []
+        return node_gates(angles, words, phrase.node) if self.trace else []
 
     def stopped_at(self, phrase: Phrase) -> "Reading":
         """The reading of one phrase, whose circuit is its chunk's, stopped at that phrase."""

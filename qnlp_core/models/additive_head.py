@@ -1,4 +1,4 @@
-"""The default head: each chunk adds evidence for a class by how far its arrow points that way."""
+"""The default head: each chunk adds evidence for the class that its arrow points to."""
 
 import math
 from collections.abc import Sequence
@@ -11,8 +11,10 @@ from qnlp_core.language.roles import ROLES
 from qnlp_core.models.head import Head, HeadInput
 from qnlp_core.models.polarity import class_polarity, is_neutral
 
-_STARTING_WEIGHT = 6.0
-_TRAINING_SLOPE = 0.2  # of the gradient where an arrow is level, and so has none of its own
+_STARTING_STEEPNESS = 5.0
+_ARROW_SCALE = 3.0  # lets the weights on x and y learn as fast as the steepness does
+_GATE_SLOPE = 12.0
+_GATED_FROM = 0.8  # of the way through training
 
 
 def _spread(count: int) -> Tensor:
@@ -24,12 +26,14 @@ def _spread(count: int) -> Tensor:
 
 
 class AdditiveHead(Head):
-    """score(c) = bias(c) + the sum over chunks of e(c) - opposition * (e of the other classes)
+    """score(c) = bias(c) + the sum over chunks of weight * e(c) - opposition * (the others' e)
 
-    e(c) = weight * max(0, r . d(c) - level), where r is the chunk's Bloch vector and d(c) the
-    class's direction: +z for good news, -z for bad, and a learned one for any other class. A
-    neutral class has none, and keeps its bias as its score. The weight is the exponential of a
-    linear function of the chunk's x and y, its type and its role.
+    e(c) = gate * strength. The gate is 0 until r . d(c) passes `level`, and then rises quickly to
+    1. Here r is the chunk's Bloch vector and d(c) the class's direction: +z for good news, -z for
+    bad, and a learned one for any other class. A neutral class has none, and keeps its bias as its
+    score. The strength is linear in r, and never below 0: z says which news it is, and x and y
+    whether it is news at all. The weight and the opposition are positive, and depend on the chunk's
+    role and type.
 
     No chunk's term depends on another chunk. So, at any length, a level arrow changes nothing, and
     one that points up can only raise the probability of good news and lower that of bad.
@@ -38,7 +42,7 @@ class AdditiveHead(Head):
     fixed: Tensor | None
     active: Tensor
 
-    def __init__(self, classes: Sequence[str], level_percent: int = 15) -> None:
+    def __init__(self, classes: Sequence[str], level_percent: int = 8) -> None:
         """An arrow within `level_percent` hundredths of the equator is level."""
         super().__init__(classes, level_percent=level_percent)
         self.level, count = level_percent / 100, len(classes)
@@ -49,11 +53,15 @@ class AdditiveHead(Head):
         active = torch.tensor([float(not is_neutral(name)) for name in classes])
         self.register_buffer("active", active, persistent=False)
         self.directions = nn.Parameter(_spread(count)) if fixed is None else None
-        self.bias = nn.Parameter(2 * (1 - active))
-        self.opposition = nn.Parameter(torch.ones(()))
-        self.by_arrow = nn.Parameter(torch.zeros(2, count))
-        self.by_type = nn.Parameter(torch.zeros(len(TYPES), count))
-        self.by_role = nn.Parameter(torch.zeros(len(ROLES), count))
+        self.bias = nn.Parameter(3 * (1 - active))
+        self.steepness = nn.Parameter(torch.zeros(count))  # its log
+        # Without a neutral class, or with directions of their own, x and y have no second job.
+        weighs_news = poles and not active.all()
+        self.by_arrow = nn.Parameter(torch.tensor([[0.0], [-1.0]])) if weighs_news else None
+        # For each class, the log of the weight, and a term of the strength.
+        self.by_type = nn.Parameter(torch.zeros(len(TYPES), 2, count))
+        self.by_role = nn.Parameter(torch.zeros(len(ROLES), 2, count))
+        self.opposition = nn.Parameter(torch.full((len(ROLES), 1), -2.0))  # its log
 
     def class_directions(self) -> Tensor:
         if self.fixed is not None:
@@ -61,20 +69,33 @@ class AdditiveHead(Head):
         assert self.directions is not None
         return nn.functional.normalize(self.directions, dim=1) * self.active[:, None]
 
-    def weights(self, head_input: HeadInput) -> Tensor:
-        """What a unit of each chunk's evidence counts for, shape (batch, T, classes)."""
+    def _terms(self, head_input: HeadInput, gated: bool) -> Tensor:
         terms = self.by_type[head_input.types] + self.by_role[head_input.roles]
-        return _STARTING_WEIGHT * (head_input.bloch[..., :2] @ self.by_arrow + terms).exp()
+        log_weight, linear = terms.unbind(-2)
+        along = head_input.bloch @ self.class_directions().T
+        linear = linear + _STARTING_STEEPNESS * self.steepness.exp() * along
+        if self.by_arrow is not None:
+            linear = linear + _ARROW_SCALE * head_input.bloch[..., :2] @ self.by_arrow
+        evidence = linear.relu()
+        if gated:
+            evidence = evidence * (_GATE_SLOPE * (along - self.level).relu()).tanh()
+        else:  # the same value, with a gradient below 0 too
+            smooth = nn.functional.softplus(linear)
+            evidence = evidence.detach() + smooth - smooth.detach()
+        evidence = evidence * head_input.present[..., None] * self.active
+        others = (evidence.sum(-1, keepdim=True) - evidence) * self.active
+        return log_weight.exp() * evidence - self.opposition[head_input.roles].exp() * others
 
     def shapley(self, head_input: HeadInput) -> Tensor:
-        beyond = head_input.bloch @ self.class_directions().T - self.level
-        reach = beyond.relu()
-        if self.training:
-            level = (beyond < 0) & (beyond > -2 * self.level)
-            reach = reach + _TRAINING_SLOPE * level * (beyond - beyond.detach())
-        own = reach * self.weights(head_input) * head_input.present[..., None] * self.active
-        others = own.sum(-1, keepdim=True) - own
-        return own - self.opposition.sigmoid() * others * self.active
+        return self._terms(head_input, gated=True)
 
     def forward(self, head_input: HeadInput) -> Tensor:
         return self.bias + self.shapley(head_input).sum(1)
+
+    def training_scores(self, head_input: HeadInput, done: float) -> Tensor:
+        """The gates stay open for most of the training.
+
+        A circuit learns that a chunk is news well before it learns which. Behind a gate it could
+        not say so, and would settle for neutral.
+        """
+        return self.bias + self._terms(head_input, gated=done >= _GATED_FROM).sum(1)

@@ -50,7 +50,8 @@ class Settings(Frozen):
 
     @model_validator(mode="after")
     def _has_a_rarity_for_each_word(self) -> Self:
-        if self.familiarity and len(self.familiarity.rarities) != len(self.vocabulary):
+        known = self.familiarity
+        if known and not len(known.rarities) == len(known.strangeness) == len(self.vocabulary):
             raise ValueError("the rarities are of another vocabulary")
         return self
 

@@ -27,17 +27,18 @@ def cost_at_error(reading: Reading) -> float:
     return cost(reading, [reading.subject.shots_for(ERROR)], DEVICES[0])
 
 
-def _adaptive(readings: Sequence[Reading]) -> dict[str, float]:
-    """Each sentence may take as many shots as the fixed plan gives it, and no more."""
+def _adaptive(readings: Sequence[Reading], limit: int | None) -> dict[str, object]:
+    """With no `limit`, a sentence may take as many shots as the fixed plan gives it."""
     costs, wrong, settled, rounds = [], [], [], []
     for seed, reading in enumerate(readings):
-        most = int(reading.subject.shots_for(ERROR).max())
+        most = limit or int(reading.subject.shots_for(ERROR).max())
         run = run_on(reading, Sampling(SHOTS, most, seed, adaptive=CONFIDENCE))
         costs.append(cost(reading, run.rounds, DEVICES[0]))
         wrong.append(measured(reading, run.measurement).verdict_index != reading.verdict_index)
         settled.append(bool(run.settled))
         rounds.append(len(run.rounds))
     return {
+        "most shots": limit or "as for that error",
         "median HQC": float(np.median(costs)),
         "mean HQC": float(np.mean(costs)),
         "mean rounds": float(np.mean(rounds)),
@@ -115,7 +116,9 @@ def price_tables(
         )
     return {
         f"Cost of a sentence at a standard error of {ERROR}": pd.DataFrame(costs),
-        f"Adaptive shots at a confidence of {CONFIDENCE}": pd.DataFrame([_adaptive(ours)]),
+        f"Adaptive shots at a confidence of {CONFIDENCE}": pd.DataFrame(
+            _adaptive(ours, limit) for limit in (Sampling().shots, None)
+        ),
     }
 
 

@@ -18,18 +18,19 @@ _GRID_POINTS = 8000
 
 
 def _fit_scaling(raw: Tensor, labels: Tensor, main: Tensor) -> Calibration:
-    """Offsets and a temperature with the least log loss; the offsets undo the training mix's bias.
+    """Offsets and a temperature with the least log loss on the `main` rows.
 
-    One temperature must serve easy texts and hard ones, so it is then moved a little, to where the
-    worse of two calibration errors is least: the first file's, and all the files'.
+    The offsets undo the training mix's bias. One temperature must serve easy texts and hard ones,
+    so it is then moved a little, to where the worse of two calibration errors is least: that of
+    the `main` rows, and that of all.
     """
 
     def of(values: Floats) -> Calibration:
         return Calibration(temperature=np.exp(values[0]), offsets=values[1:].tolist())
 
     def loss(values: Floats) -> float:
-        scores = of(values).scores(raw.double())
-        return cross_entropy(scores, labels, reduction="sum").item() + float(values @ values)
+        scores = of(values).scores(raw[main].double())
+        return cross_entropy(scores, labels[main], reduction="sum").item() + float(values @ values)
 
     def worse_error(calibration: Calibration) -> float:
         confidence, predicted = calibration.scores(raw).softmax(1).max(1)

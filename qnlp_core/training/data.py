@@ -34,13 +34,18 @@ class Data:
         return self.rows[self.rows["split"] == name]
 
 
+def read_lines(path: Path) -> list[str]:
+    """A text file's lines. One whose name ends in .gz is unpacked."""
+    try:
+        data = path.read_bytes()
+        return (gzip.decompress(data) if path.suffix == ".gz" else data).decode().splitlines()
+    except (OSError, EOFError, UnicodeError) as error:
+        raise FileError(f"Cannot read {path}: {error}.") from error
+
+
 def _read_corpus(source: Source, folder: Path) -> pd.DataFrame:
     """Gzipped text, a sentence a line. A line that `source.labels` does not list has no label."""
-    try:
-        lines = gzip.decompress((folder / source.file).read_bytes()).decode().splitlines()
-    except (OSError, EOFError, UnicodeError) as error:
-        raise FileError(f"Cannot read {folder / source.file}: {error}.") from error
-    labels = {}
+    lines, labels = read_lines(folder / source.file), {}
     if source.labels:
         listed = pd.read_csv(shipped_or(folder, source.labels), dtype=str)
         labels = dict(zip(listed["hash"], listed["label"], strict=True))

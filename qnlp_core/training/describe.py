@@ -77,16 +77,15 @@ def _phrase_correlations(model: ChunkModel, setup: TrainingSetup) -> dict[str, f
 def describe(model: ChunkModel, setup: TrainingSetup) -> Card:
     recipe, data = setup.recipe, setup.data
     held_out = data.rows[data.rows["split"] != "train"].groupby(["source", "split"])
-    dev = _sample(setup.dev)
     facts: dict[str, object] = {
         "scores": [
             evaluate(model, rows).score(Path(recipe.data[source].file).name, split)
             for (source, split), rows in held_out
         ],
-        "axes": measure_axes(model, dev),
+        "axes": measure_axes(model, _sample(setup.dev)),
         "phrase_correlation": _phrase_correlations(model, setup),
-        # Dev rows are drawn like the training rows, but the model is not overconfident on them.
-        "profile": profile(model.verdicts(dev), model.classes),
+        # Drift is measured from the rows that set the bars for review, which fit only their like.
+        "profile": profile(model.verdicts(_sample(setup.dev[setup.calibrating])), model.classes),
     }
     if data.behaviour is not None:
         outcome = evaluate(model, data.behaviour)

@@ -99,6 +99,7 @@ class Recipe(Frozen):
     review_share: float = Field(default=0.1, ge=0, le=1)
     second_opinion_share: float = Field(default=0.0, ge=0, le=1)
     unfamiliar_share: float = Field(default=0.02, ge=0, le=1)
+    other_text: str | None = None
     behaviour: list[str] = []
     keep_out: str | None = None
     schedule: Schedule = Schedule()

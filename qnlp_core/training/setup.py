@@ -16,7 +16,7 @@ from qnlp_core.models.chunk_model import ChunkModel
 from qnlp_core.models.loading import load_chunk_model
 from qnlp_core.progress import Progress, quiet
 from qnlp_core.training.architecture import settled
-from qnlp_core.training.data import Data, load_data
+from qnlp_core.training.data import Data, load_data, read_lines
 from qnlp_core.training.examples import gather_examples, read_rows
 from qnlp_core.training.loop import Examples
 from qnlp_core.training.recipe import Recipe
@@ -40,6 +40,7 @@ class TrainingSetup:
     words: list[str]
     teacher: TeacherModel | None
     start: ChunkModel | None
+    other_words: Counter[str]  # in the recipe's `other_text`
 
     @property
     def calibrating(self) -> list[bool]:
@@ -79,6 +80,11 @@ def _reader(recipe: Recipe, data: Data, start: ChunkModel | None) -> Reader:
     return Reader(rules, parser, max_words)
 
 
+def count_other_words(recipe: Recipe, folder: Path, reader: Reader) -> Counter[str]:
+    lines = read_lines(folder / recipe.other_text) if recipe.other_text else []
+    return Counter(token.key for line in lines for token in reader.tokenise(line))
+
+
 def prepare(
     recipe: Recipe, folder: Path, work: Path, device: str, progress: Progress
 ) -> TrainingSetup:
@@ -94,6 +100,7 @@ def prepare(
         recipe = recipe.model_copy(update={"schedule": teaching})
     reader = _reader(recipe, data, start)
     words = sorted({*reader.tokenise.keys.values(), *reader.rewrite.labels, "'s"})
+    other_words = count_other_words(recipe, folder, reader)
     teacher = TeacherModel(recipe, data, work, device, progress) if recipe.teacher else None
     examples = gather_examples(recipe, data, reader, teacher, words, progress)
     if start and start.classes == data.classes and not teacher:
@@ -101,4 +108,4 @@ def prepare(
     dev = data.split("dev")
     dev = dev.loc[[not recipe.data[source].report_only for source in dev["source"]]]
     dev = read_rows(reader, data.split("train") if dev.empty else dev, quiet)
-    return TrainingSetup(recipe, data, reader, examples, dev, words, teacher, start)
+    return TrainingSetup(recipe, data, reader, examples, dev, words, teacher, start, other_words)

@@ -58,20 +58,21 @@ def _inherit(network: Network, start: ChunkModel, with_head: bool) -> None:
                 value.view(-1)[: known[name].numel()] = known[name].ravel()
 
 
-def _familiarity(setup: TrainingSetup, ansatz: Ansatz[Any]) -> Familiarity:
-    """From the rows of the files. A word is never rarer than it was to the starting model."""
-    real = setup.examples.sentences[: setup.examples.real]
-    found = Familiarity.of(ansatz.vocabulary, entry_counts(type(ansatz), real))
-    if not setup.start or not (known := setup.start.settings.familiarity):
-        return found
-    inherited = known.rarities.ljust(len(found.rarities), str(MOST_RARE))
-    return Familiarity(rarities="".join(map(min, found.rarities, inherited)), bar=known.bar)
+def _real_counts(setup: TrainingSetup, ansatz: Ansatz[Any]) -> Counter[str]:
+    return entry_counts(type(ansatz), setup.examples.sentences[: setup.examples.real])
+
+
+def _familiarity(setup: TrainingSetup, ansatz: Ansatz[Any], counts: Counter[str]) -> Familiarity:
+    """From the counts of the words in the rows of the files."""
+    found = Familiarity.of(ansatz.vocabulary, counts, setup.other_words)
+    known = setup.start.settings.familiarity if setup.start else None
+    return found.added_to(known) if known else found
 
 
 def _pliancy(setup: TrainingSetup, ansatz: Ansatz[Any]) -> dict[int, float]:
     """The rows of the words that are taught. A placeholder, as for a name, stands for too many."""
-    rarities = _familiarity(setup, ansatz).rarities
-    taught = entry_counts(type(ansatz), setup.examples.sentences[: setup.examples.real])
+    taught = _real_counts(setup, ansatz)
+    rarities = _familiarity(setup, ansatz, taught).rarities
     rows = (ansatz.index[key] for key in taught if key in ansatz.index and key[0] != "<")
     return {row: _STIFFEST ** (1 - int(rarities[row]) / MOST_RARE) for row in rows}
 
@@ -159,14 +160,14 @@ def fit_calibration(setup: TrainingSetup, network: Network) -> Calibration:
 
 
 def fit_familiarity(setup: TrainingSetup, ansatz: Ansatz[Any]) -> Familiarity | None:
-    """Its bar is the mean rarity that `unfamiliar_share` of the dev rows lie above."""
+    """Its bar is the mean strangeness that `unfamiliar_share` of the dev rows lie above."""
     if not ansatz.has_table:
         return None
-    found = _familiarity(setup, ansatz)
+    found = _familiarity(setup, ansatz, _real_counts(setup, ansatz))
     if len(setup.dev) < ENOUGH_ROWS or setup.data.few:
         return found
-    rarities = [found.mean_rarity(sentence, ansatz.index) for sentence in setup.dev["sentence"]]
-    bar = float(np.quantile(rarities, 1 - setup.recipe.unfamiliar_share))
+    means = [found.mean_strangeness(sentence, ansatz.index) for sentence in setup.dev["sentence"]]
+    bar = float(np.quantile(means, 1 - setup.recipe.unfamiliar_share))
     return found.model_copy(update={"bar": bar})
 
 

@@ -14,7 +14,10 @@ SIGNIFICANT = 0.05
 
 def mcnemar(only_first: int, only_second: int) -> float:
     """The two-sided p-value of McNemar's exact test: might the two be right equally often?"""
-    return min(1.0, 2 * float(scipy.special.bdtr(min(only_first, only_second), only_first + only_second, 0.5)))
+    return min(
+        1.0,
+        2 * float(scipy.special.bdtr(min(only_first, only_second), only_first + only_second, 0.5)),
+    )
 
 
 @dataclass(frozen=True)

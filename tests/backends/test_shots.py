@@ -99,7 +99,7 @@ def test_a_direction_that_the_head_does_not_read_gets_no_shots(lens):
     run = run_on(
         Reading.exact(model, lens.read(EXAMPLE).sentence), Sampling("shots", adaptive=0.99)
     )
-    assert run.measurement.shots.any(0).tolist() == [False, False, True]
+    assert run.measurement.shots.any(0).tolist() == [False, True, True]
 
 
 @pytest.mark.parametrize("name", ["default", "paper-mean"])

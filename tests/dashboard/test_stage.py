@@ -2,13 +2,16 @@
 
 import csv
 import re
+from decimal import Decimal
 from urllib.parse import urlencode
 
 import pytest
 from playwright.sync_api import expect
 
+import qnlp_core
 from qnlp_core.explain.path import path_steps
 from tests.dashboard.steps import choose, downloaded, plotted, settled, type_sentence
+from tests.samples import made_up
 
 TWO = "Sales fell, but profit rose."
 
@@ -121,3 +124,33 @@ def test_the_tour_hands_out_the_record_that_it_shows(page, address):
     page.get_by_text("Tamper with the record").click()
     record = downloaded(page, page.get_by_role("button", name="Download the tampered record"))
     assert b'"label":"negative"' not in record and b'"label":"' in record
+
+
+def test_a_verdict_that_thresholds_decided_says_so(page, address):
+    paper = qnlp_core.load("paper-mean")
+    found = paper.predict([text for text, _ in made_up(200)])
+    likeliest = found[[f"p_{name}" for name in paper.classes]].idxmax(axis=1)
+    text = found["text"][likeliest != "p_" + found["predicted"]].iloc[0]
+    page.goto(f"{address}/?{urlencode({'q': text, 'model': 'paper-mean'})}")
+    expect(page.locator(".qnlp-answer").first).to_contain_text("must reach its own threshold")
+
+
+def test_the_attributions_on_show_add_up_to_the_score_on_show(page, address):
+    text = "Sales rose, orders fell, costs fell, debt rose, margins improved and losses narrowed."
+    page.goto(f"{address}/?{urlencode({'q': text})}")
+    expect(page.locator("[data-figure=waterfall] .trace").first).to_be_attached()
+    *parts, score = map(Decimal, plotted(page, "waterfall")[0]["text"])
+    assert len(parts) > 5 and sum(parts) == score
+
+
+def test_a_change_that_fits_nothing_says_so_and_draws_no_flat_curve(page, address):
+    page.goto(f"{address}/intervene?{urlencode({'q': TWO, 'family': 'number_scale'})}")
+    expect(page.get_by_text("Nothing here can be changed this way")).to_be_visible()
+    expect(page.locator("[data-figure=responses]")).to_have_count(0)
+
+
+def test_the_smallest_flip_is_marked_in_place(page, address):
+    text = "Over the last six months, orders from our largest customers continued to decline."
+    page.goto(f"{address}/intervene?{urlencode({'q': text, 'tool': 'What would flip this?'})}")
+    expect(page.locator(".qnlp-sentence del")).to_have_text("decline")
+    expect(page.locator(".qnlp-sentence ins")).to_have_text("increase")

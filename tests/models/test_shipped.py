@@ -66,7 +66,7 @@ def test_the_kinds_of_text_that_auditors_meet(lens):
     must_flag = cases["label"] == "flagged"
     right = (found["predicted"] == cases["label"]).where(~must_flag, found["needs_review"])
     assert right.mean() >= 0.92
-    assert (right | found["needs_review"]).mean() >= 0.94
+    assert (right | found["needs_review"]).mean() >= 0.95
 
 
 @pytest.mark.parametrize(
