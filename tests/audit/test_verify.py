@@ -162,6 +162,12 @@ def test_stored_records_and_bundles_of_format_1_still_verify(qnlp):
     )
 
 
+def test_stored_records_and_reports_of_format_2_still_verify(qnlp):
+    done = qnlp("verify", FIXTURES / "records-2.jsonl", "--model", FIXTURES / "bundle-1")
+    assert "4 record(s) match" in done.stdout
+    assert qnlp("verify", FIXTURES / "report-2.html").returncode == 0
+
+
 def test_records_of_format_1_need_no_random_stream_of_numpys(verify, monkeypatch):
     """One has Shapley values from sampled orders, and one has intervals from drawn vectors."""
     default_rng = np.random.default_rng

@@ -1,3 +1,4 @@
+import copy
 import json
 import shutil
 
@@ -6,6 +7,7 @@ import pytest
 
 import qnlp_core
 from qnlp_core.assets import RECIPES
+from qnlp_core.audit.store import released_models
 from qnlp_core.errors import BundleError, ModelWarning
 from qnlp_core.language.rules import read_rules
 from qnlp_core.language.tokens import Tokeniser
@@ -193,3 +195,37 @@ def test_files_that_match_their_checksums_but_make_no_model_are_refused(tmp_path
         (draft / "model.json").write_text(json.dumps(settings | change))
     with pytest.raises(BundleError, match="damaged"):
         qnlp_core.load(tmp_path / "m")
+
+
+def test_text_of_another_kind_is_flagged_and_plain_financial_text_is_not(lens):
+    others = [
+        "My kids love this place and we always order the same pizza.",
+        "Thanks, I will send you the pictures tonight when I get home.",
+        "Put the eggs in a bowl and stir them until they are smooth.",
+        "She walked her dog along the beach and then went to bed.",
+    ]
+    plain = [
+        "The notes mature in 2031 and bear interest at a fixed rate.",
+        "The Committee decided to maintain the target range for the federal funds rate.",
+        "Revenue is recognized when control of the goods transfers to the customer.",
+    ]
+    assert lens.predict(others)["review_reason"].str.contains("unlike what").all()
+    assert not lens.predict(plain)["needs_review"].any()
+
+
+def test_a_second_opinion_flags_alike_everywhere_and_changes_no_verdict(lens):
+    texts = list(pd.read_csv(RECIPES / "written/reports.csv")["text"][:300])
+    found = lens.predict(texts)
+    doubted = found[found["review_reason"].str.contains("second opinion")]
+    assert 0 < len(doubted) < len(found) / 4
+    for text, reason in zip(doubted["text"], doubted["review_reason"], strict=True):
+        assert " ".join(lens.explain(text).review_reasons) == reason
+    alone = copy.deepcopy(lens.model)
+    alone.network.second = None
+    columns = ["predicted", *(f"p_{name}" for name in lens.classes)]
+    assert alone.predict(texts)[columns].equals(found[columns])
+
+
+def test_every_shipped_model_is_listed_with_its_release():
+    hashes = {name: open_bundle(name).manifest.sha256 for name in shipped()}
+    assert released_models()[qnlp_core.__version__] == hashes
