@@ -4,6 +4,8 @@ import numpy as np
 
 from qnlp_core.explain.path import classify_step, direction, whole_words
 from qnlp_core.explain.reading import TextReading
+from qnlp_core.language.chunks import SUBJECTS
+from qnlp_core.language.words import Word
 from qnlp_core.models.polarity import class_polarity
 
 MAX_QUOTED = 4  # words in a quotation; only so short a sentence is ever quoted whole
@@ -39,10 +41,10 @@ class _Reasoner:
             run = run[:-1]
         return run
 
-    def telling(self, words: range, sign: int = 1) -> str:
+    def _runs(self, words: range, sign: int) -> list[range]:
         """The shortest run of these words that holds most of their attribution of this sign.
 
-        Where the words that matter lie apart, the two strongest are quoted each by itself.
+        Where the words that matter lie apart, the two strongest are given each by itself.
         """
         support = (sign * self.values).clip(0)
         needed = _CARRIES * support[words].sum()
@@ -50,9 +52,37 @@ class _Reasoner:
             runs = [words[at : at + size] for at in range(len(words) - size + 1)]
             best = max(runs, key=lambda run: support[run].sum())
             if support[best].sum() >= needed and (size == 1 or not self._is_long_whole(best)):
-                return self.quote(self._trimmed(best))
+                return [self._trimmed(best)]
         apart = sorted(sorted(words, key=lambda at: -support[at])[:2])
-        return " with ".join(self.quote(range(at, at + 1)) for at in apart)
+        return [range(at, at + 1) for at in apart]
+
+    def telling(self, words: range, sign: int = 1) -> str:
+        return " with ".join(map(self.quote, self._runs(words, sign)))
+
+    def _partner(self, chunk: int, at: int) -> int | None:
+        """What moves, for a word of direction, and the reverse: linked to it, or else nearest."""
+        words, word = self.words_of(chunk), self.words[at]
+        if not (moves := self._moves(word)) and not self._is_thing(word):
+            return None
+        fits = self._is_thing if moves else self._moves
+        steps = self.reading.sentence.chunks[chunk].steps
+        pairs = [(words[head], words[dependent], kind) for head, dependent, kind in steps]
+        linked = [(kind not in SUBJECTS, a + b - at) for a, b, kind in pairs if at in (a, b)]
+        nearby = sorted(words, key=lambda other: (abs(other - at), -other)) if moves else []
+        others = [other for _, other in sorted(linked)] + nearby
+        return next((other for other in others if fits(self.words[other])), None)
+
+    def _statement(self, chunk: int) -> str:
+        """As `telling`, but a movement and the thing that moves are quoted together."""
+        words = self.words_of(chunk)
+        top, runs = max(words, key=self.values.__getitem__), self._runs(words, 1)
+        partner = self._partner(chunk, top)
+        if partner is not None and not any(partner in run for run in runs):
+            first, last = sorted((top, partner))
+            both = range(first, last + 1)
+            fits = len(both) <= MAX_QUOTED and not self._is_long_whole(both)
+            runs = [both] if fits else [both[:1], both[-1:]]
+        return " with ".join(map(self.quote, runs))
 
     def origin(self, at: int) -> int:
         """Down from a phrase, the shortest one whose arrow already points the same way."""
@@ -64,13 +94,17 @@ class _Reasoner:
             at = source
         return at
 
+    def _moves(self, word: Word) -> bool:
+        return self.reading.model.opposite(word) is not None
+
+    def _is_thing(self, word: Word) -> bool:
+        return word.tag[:1] == "N" and word.rule not in ("name", "number") and not self._moves(word)
+
     def _is_news_alone(self, run: range) -> bool:
-        """Grammar is not, nor a movement of nothing ("rose sharply"), whichever way it points."""
-        words = [self.words[at] for at in run if self.words[at].tag not in _GRAMMAR_TAGS]
-        moves = any(word.rule == "movement" for word in words)
-        return (
-            any(w.tag[0] == "N" and w.rule != "movement" for w in words) if moves else bool(words)
-        )
+        """Grammar and adverbs are not, nor an amount or a movement of nothing."""
+        words = [self.words[at] for at in run if self.words[at].tag not in (*_GRAMMAR_TAGS, "RB")]
+        moves = any(self._moves(word) or word.rule == "number" for word in words)
+        return any(map(self._is_thing, words)) if moves else bool(words)
 
     def news(self, chunk: int, sign: int) -> str:
         """Why a chunk is good news (sign 1) or bad (-1), with the turn where there is one."""
@@ -80,12 +114,13 @@ class _Reasoner:
         if roots and phrases[at := self.origin(roots[0])].parts:
             kind, source, actor = classify_step(phrases, at)
             turned = phrases[self.origin(source)].words
-            if kind == "reverses" and self._is_news_alone(turned):
+            carries = max(words, key=self.values.__getitem__) in phrases[at].words
+            if kind == "reverses" and carries and self._is_news_alone(turned):
                 short = len(turned) <= MAX_QUOTED
                 subject = self.quote(turned) if short else self.telling(turned, -1)
                 turner = self.telling(phrases[actor].words)
                 return f"{subject} is {tones[-sign]}, and {turner} reverses it"
-        return f"{self.telling(words)} is {tones[sign]}"
+        return f"{self._statement(chunk)} is {tones[sign]}"
 
 
 def reason(reading: TextReading) -> str:

@@ -95,7 +95,7 @@ def ablation_bars(record: Explanation) -> go.Figure:
     bars = []
     for at, (field, name) in enumerate(series.items()):
         values = [getattr(found, field) for found in record.axes.values()]
-        text = [f"{value:.2f}" for value in values]
+        text = [f"{value:z.2f}" for value in values]
         bars.append(
             go.Bar(
                 x=names,

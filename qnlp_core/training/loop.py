@@ -139,7 +139,10 @@ def fit(
     weights = list(network.parameters())
     readers = [p for name, p in network.named_parameters() if not name.startswith("ansatz.")]
     decay = schedule.weight_decay if schedule.head_decays else 0.0
-    groups = [{"params": network.ansatz.parameters()}, {"params": readers, "weight_decay": decay}]
+    groups: list[dict[str, object]] = [
+        {"params": network.ansatz.parameters()},
+        {"params": readers, "weight_decay": decay},
+    ]
     optimiser = torch.optim.AdamW(groups, weight_decay=schedule.weight_decay, fused=True)
     standing = {"epoch": torch.tensor(0), "best": torch.tensor(-1.0)}
     if checkpoint.exists():

@@ -35,6 +35,7 @@ def toy_reading(score, heights=None):
     model = SimpleNamespace(
         classes=CLASSES,
         calibration=Calibration(),
+        opposite=lambda word: None,
         sentence_scores=lambda found: np.array(
             [np.array([-1, 0, 1]) * score({w.key for w in s.words}) + [0, 0.5, 0] for s in found]
         ),
@@ -215,3 +216,11 @@ def test_a_movement_alone_is_never_called_the_news_that_was_reversed(lens, subje
     assert not re.search(
         r"“(rose|fell)[^”]*” is \w+ news, and", lens.explain(f"{subject} {verb} this year").reason
     )
+
+
+@pytest.mark.parametrize("subject", ["Costs", "Revenue", "Expenses", "Orders"])
+@pytest.mark.parametrize("verb", ["increased", "fell"])
+@pytest.mark.parametrize("rest", ["sharply in May", "4% in the fourth quarter of the fiscal year"])
+def test_a_reason_quotes_a_movement_with_the_thing_that_moves(lens, subject, verb, rest):
+    quoted = " ".join(re.findall("“(.*?)”", lens.explain(f"{subject} {verb} {rest}").reason))
+    assert subject in quoted and verb in quoted
