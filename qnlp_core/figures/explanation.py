@@ -97,16 +97,17 @@ def ablation_bars(record: Explanation) -> go.Figure:
         values = [getattr(found, field) for found in record.axes.values()]
         text = [f"{value:z.2f}" for value in values]
         bars.append(
-            go.Bar(
-                x=names,
-                y=values,
-                name=name,
-                text=text,
-                textposition="outside",
-                textfont={"size": 11},
-                cliponaxis=False,
-                marker={"color": series_colour(at + 6)},
-            )
+            {
+                "type": "bar",
+                "x": names,
+                "y": values,
+                "name": name,
+                "text": text,
+                "textposition": "outside",
+                "textfont": {"size": 11},
+                "cliponaxis": False,
+                "marker": {"color": series_colour(at + 6)},
+            }
         )
     layout = flat_layout(340, y="fall in probability")
     layout["xaxis"]["tickangle"] = 0
@@ -117,16 +118,16 @@ def scaling_curves(record: Explanation) -> go.Figure:
     scaling, target = record.interventions["bloch_scale"], plain(record.score.target)
     lengths = [1 + strength for strength in scaling.strengths]
     traces = [
-        go.Scatter(
-            x=lengths,
-            y=values,
-            name=chunk_label(curve.chunk, record.chunks[curve.chunk].text, LEGEND_WIDTH),
-            legendgroup=str(curve.chunk),
-            showlegend=not panel,
-            line={"color": chunk_colour(curve.chunk)},
-            xaxis=f"x{panel}",
-            yaxis=f"y{panel}",
-        )
+        {
+            "x": lengths,
+            "y": values,
+            "name": chunk_label(curve.chunk, record.chunks[curve.chunk].text, LEGEND_WIDTH),
+            "legendgroup": str(curve.chunk),
+            "showlegend": not panel,
+            "line": {"color": chunk_colour(curve.chunk)},
+            "xaxis": f"x{panel}",
+            "yaxis": f"y{panel}",
+        }
         for curve in scaling.curves
         for panel, values in (("", curve.score), ("2", curve.probability))
     ]
