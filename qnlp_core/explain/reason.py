@@ -25,6 +25,9 @@ class _Reasoner:
         first = sum(len(earlier.words) for earlier in chunks[:chunk])
         return range(first, first + len(chunks[chunk].words))
 
+    def _strongest(self, words: range) -> int:
+        return max(words, key=self.values.__getitem__)
+
     def _is_long_whole(self, run: range) -> bool:
         return len(run) == len(self.words) and len(self.reading.sentence.text.split()) > MAX_QUOTED
 
@@ -75,7 +78,7 @@ class _Reasoner:
     def _statement(self, chunk: int) -> str:
         """As `telling`, but a movement and the thing that moves are quoted together."""
         words = self.words_of(chunk)
-        top, runs = max(words, key=self.values.__getitem__), self._runs(words, 1)
+        top, runs = self._strongest(words), self._runs(words, 1)
         partner = self._partner(chunk, top)
         if partner is not None and not any(partner in run for run in runs):
             first, last = sorted((top, partner))
@@ -114,7 +117,7 @@ class _Reasoner:
         if roots and phrases[at := self.origin(roots[0])].parts:
             kind, source, actor = classify_step(phrases, at)
             turned = phrases[self.origin(source)].words
-            carries = max(words, key=self.values.__getitem__) in phrases[at].words
+            carries = self._strongest(words) in phrases[at].words
             if kind == "reverses" and carries and self._is_news_alone(turned):
                 short = len(turned) <= MAX_QUOTED
                 subject = self.quote(turned) if short else self.telling(turned, -1)

@@ -29,7 +29,7 @@ from qnlp_core.models.head import HeadInput
 from qnlp_core.models.network import ANSATZE, HEADS, Network
 from qnlp_core.models.polarity import is_neutral
 from qnlp_core.models.results import Verdict
-from qnlp_core.models.second_opinion import SecondOpinion
+from qnlp_core.models.second_opinion import SecondOpinion, second_doubts
 
 FAMILY = "chunks"
 _SENTENCES = 256  # simulated at once; more would fall out of the processor's cache
@@ -122,15 +122,8 @@ class ChunkModel(Classifier):
         if self.network.second:
             opinions = self.network.second(head_input).softmax(1).tolist()
             for verdict, opinion in zip(verdicts, opinions, strict=True):
-                chance, bar = (
-                    opinion[self.classes.index(verdict.label)],
-                    self.calibration.second_below,
-                )
-                if chance < bar:
-                    verdict.doubts.append(
-                        f"A second opinion, which weighs the chunks together, gives this verdict "
-                        f"{chance:.1%}, under its bar of {bar:.1%}."
-                    )
+                chance = opinion[self.classes.index(verdict.label)]
+                verdict.doubts.extend(second_doubts(chance, self.calibration.second_below))
         return verdicts
 
     def unknown_words(self, chunk: Chunk) -> list[str]:

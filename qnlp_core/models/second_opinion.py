@@ -9,6 +9,16 @@ _FEATURES = 32
 _ARROW_SCALE = 3.0  # brings a Bloch vector to the size that a layer's starting weights expect
 
 
+def second_doubts(chance: float, bar: float) -> list[str]:
+    """The reason for review, if the second opinion's probability of the verdict is too low."""
+    if chance >= bar:
+        return []
+    return [
+        "A second opinion, which weighs the chunks together, gives this verdict "
+        f"{chance:.1%}, under its bar of {bar:.1%}."
+    ]
+
+
 class SecondOpinion(nn.Module):
     """Class scores from the largest value of each of some features over the chunks.
 

@@ -25,7 +25,7 @@ from qnlp_core.training.train import (
     fit_network,
 )
 
-Predict = Callable[[pd.DataFrame], scoring.Labels]  # from rows of `text` and `about`
+Predict = Callable[[pd.DataFrame], scoring.Labels]  # from rows of `text`, `about` and `sentence`
 _CONTROLS = (
     ("untrained", "untrained circuits, trained head"),
     ("classical", "classical layers for the circuits"),
@@ -33,9 +33,10 @@ _CONTROLS = (
 _HEAD_EPOCHS = 2  # a head has a hundred weights, and is done long before the circuits would be
 
 
-def _scores(setup: TrainingSetup, predict: Predict) -> list[SplitScore]:
+def _scores(setup: TrainingSetup, test: pd.DataFrame, predict: Predict) -> list[SplitScore]:
+    """On the rows that the model itself is scored on: those that it can read."""
     found, classes = [], setup.data.classes
-    for source, rows in setup.data.split("test").groupby("source"):
+    for source, rows in test.groupby("source"):
         truth = np.array([classes.index(label) for label in rows["label"]])
         counts = scoring.confusion(truth, predict(rows), len(classes))
         found.append(SplitScore.of(Path(setup.recipe.data[source].file).name, "test", counts))
@@ -55,7 +56,7 @@ def _variant(setup: TrainingSetup, name: str, work: Path, progress: Progress) ->
 
     @torch.no_grad()
     def predict(rows: pd.DataFrame) -> scoring.Labels:
-        raw = network(network.encode(list(read_rows(setup.reader, rows, quiet)["sentence"])))
+        raw = network(network.encode(list(rows["sentence"])))
         return calibration.scores(raw).argmax(1).numpy()
 
     return predict
@@ -83,4 +84,5 @@ def baseline_scores(
         predictors[name] = lambda rows: teacher.logits(teacher_texts(rows)).argmax(1).numpy()
     if not setup.start:
         predictors |= {title: _variant(setup, name, work, progress) for name, title in _CONTROLS}
-    return {name: _scores(setup, predict) for name, predict in predictors.items()}
+    test = read_rows(setup.reader, setup.data.split("test"), quiet)
+    return {name: _scores(setup, test, predict) for name, predict in predictors.items()}
