@@ -3,14 +3,17 @@
 import tempfile
 import time
 from collections.abc import Iterator, Sequence
+from contextlib import closing
 from pathlib import Path
 
 import numpy as np
-from playwright.sync_api import Page
+from playwright.sync_api import Browser, Page, ViewportSize
 
 from benchmarks.browser import chromium, free_port, served
 from benchmarks.timing import Row, alone, held_out_texts
 
+_VIEWPORT: ViewportSize = {"width": 1280, "height": 720}
+_EXPLAIN = "sphere", "waterfall", "ablation", "curves"
 _AFTER_A_FRAME = "new Promise(done => requestAnimationFrame(() => setTimeout(done)))"
 # Watches what is drawn in each of some elements, from the next key press until the server and the
 # page have both been still for a while. It gives, for each, the milliseconds until the end of the
@@ -60,14 +63,23 @@ def _lap(page: Page, key: str, watched: Sequence[str]) -> float:
     return max(filter(None, changed)) / 1000
 
 
+def _launch(browser: Browser, home: str) -> float:
+    port, page, began = free_port(), browser.new_page(viewport=_VIEWPORT), time.perf_counter()
+    with served(port, QNLP_DATA_DIR=home), closing(page):
+        page.goto(f"http://127.0.0.1:{port}")
+        _painted(page, _figures(*_EXPLAIN))
+        return time.perf_counter() - began
+
+
 def run(data: Path) -> Iterator[Row]:
     texts, port = held_out_texts(data), free_port()
     with tempfile.TemporaryDirectory() as home, chromium() as browser:
-        page, began = browser.new_page(viewport={"width": 1280, "height": 720}), time.perf_counter()
+        launches = [_launch(browser, home) for _ in range(5)]
+        yield alone("Launch to the first explanation painted, median", float(np.median(launches)))
+        page = browser.new_page(viewport=_VIEWPORT)
         with served(port, QNLP_DATA_DIR=home):
             page.goto(f"http://127.0.0.1:{port}")
-            _painted(page, watched := _figures("sphere", "waterfall", "ablation", "curves"))
-            yield alone("Launch to the first explanation painted", time.perf_counter() - began)
+            _painted(page, watched := _figures(*_EXPLAIN))
             laps = []
             for text in texts[:11]:
                 page.get_by_label("Type a financial sentence").fill(text)

@@ -114,16 +114,16 @@ def word_states(word_angles: Tensor) -> Tensor:
     return _apply(WORD_GATES, zero, word_angles.T)
 
 
-def by_level(forest: Forest, step_angles: Tensor) -> Iterator[tuple[Tensor, Tensor, Tensor]]:
-    """For each level: its steps' head words, dependent words, and angles of shape (12, steps)."""
+def by_level(forest: Forest, by_step: Tensor) -> Iterator[tuple[Tensor, Tensor, Tensor]]:
+    """For each level: its steps' head words, dependent words, and rows of `by_step` as columns."""
     order = forest.order
     sizes = np.bincount(forest.levels).tolist()
     if sizes:
         heads, dependents = (
-            torch.from_numpy(words[order]).to(step_angles.device).split(sizes)
+            torch.from_numpy(words[order]).to(by_step.device).split(sizes)
             for words in (forest.heads, forest.dependents)
         )
-        yield from zip(heads, dependents, step_angles[order].T.split(sizes, dim=1), strict=True)
+        yield from zip(heads, dependents, by_step[order].T.split(sizes, dim=1), strict=True)
 
 
 class TreeTrace(NamedTuple):
@@ -137,10 +137,10 @@ class TreeTrace(NamedTuple):
 
 def climb(forest: Forest, states: Tensor, step_angles: Tensor, join: Join) -> TreeTrace:
     """Go up every tree. `states` has a column for each word, whose last three rows are x, y, z."""
-    words, joined = states, [states[:, :0]]
+    words, states, joined = states, states.clone(), [states[:, :0]]
     for head, dependent, angles in by_level(forest, step_angles):
         joined.append(join(states.index_select(1, head), states.index_select(1, dependent), angles))
-        states = states.index_copy(1, head, joined[-1])
+        states.index_copy_(1, head, joined[-1])
     steps = torch.cat(joined, dim=1)[-3:, forest.places]
     return TreeTrace(words[-3:].T, steps.T, states[-3:, forest.roots].T, step_angles)
 

@@ -17,7 +17,7 @@ from thinc.api import Model, NumpyOps
 from torch import Tensor
 from torch.nn import functional
 
-_BATCH_SENTENCES = 96  # few enough for the layers' arrays to stay in the processor's cache
+_BATCH_SENTENCES = 192  # few enough for the layers' arrays to stay in the processor's cache
 _NORM_EPSILON = 1e-8  # that of thinc's LayerNorm
 # PyTorch compiles and keeps a convolution for each length, so lengths are multiples of this.
 _ROW_MULTIPLE = 256

@@ -68,6 +68,9 @@ class Tokeniser:
         self._phrases: dict[str, list[list[str]]] = {}
         for phrase in sorted((key for key in self.keys if " " in key), key=len, reverse=True):
             self._phrases.setdefault(phrase.split()[-1], []).append(phrase.split())
+        # Words that are a token by themselves, whatever stands before them.
+        joining = {"not", *self._phrases, *self._negated, *self._legal_forms, *self._suffixes}
+        self._simple = {w: key for w, key in self.keys.items() if w not in joining and key != NAME}
         currency = "|".join(re.escape(c) for c in rules.numbers.currencies if c[0].isalpha())
         profits = "|".join(map(re.escape, rules.numbers.profits))
         self._pattern = re.compile(
@@ -93,8 +96,9 @@ class Tokeniser:
         words: list[str] = []  # each token's folded text
         for match in self._pattern.finditer(folded):
             kind, word = match.lastgroup, match[0]
-            if kind == "plain" and word in self.keys and word not in self._negated:  # most words
-                self._add(tokens, words, origin[match.start()], origin[match.end()], word)
+            if kind == "plain" and (key := self._simple.get(word)):  # most words
+                tokens.append(Token(origin[match.start()], origin[match.end()], key))
+                words.append(word)
             elif kind == "number":
                 first, last = match.span("digits")
                 follows = bool(tokens and tokens[-1].number and tokens[-1].key != "<year>")

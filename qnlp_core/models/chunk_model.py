@@ -32,7 +32,7 @@ from qnlp_core.models.results import Verdict
 from qnlp_core.models.second_opinion import SecondOpinion, second_doubts
 
 FAMILY = "chunks"
-_SENTENCES = 256  # simulated at once; more would fall out of the processor's cache
+_SENTENCES = 512  # simulated at once; more would fall out of the processor's cache
 _CELLS = 40_000  # sentences x chunks x (1 + chunks / 32) in one call of the head
 
 

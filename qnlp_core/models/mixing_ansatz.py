@@ -37,14 +37,20 @@ class MixingTreeAnsatz(TreeAnsatz):
 
     def _step_angles(self, encoded: EncodedTrees, codes: Tensor) -> Tensor:
         logs = log_phrase_weights(encoded, self.weigh(codes))
-        given = self.relation(self._at(encoded.relations)) + self.by_weight(logs)
-        phrases, found = codes[encoded.words], [given[:0]]
-        for heads, dependents, own in by_level(encoded.forest, given):
+        relations = self._at(encoded.relations)
+        numbers = torch.arange(len(relations), device=relations.device)[:, None]
+        phrases, found = codes[encoded.words], [logs.new_empty(0, len(ENTANGLES))]
+        for heads, dependents, (steps,) in by_level(encoded.forest, numbers):
             head, dependent = phrases.index_select(0, heads), phrases.index_select(0, dependents)
-            found.append((self.as_head(head) + self.as_dependent(dependent) + own.T).relu())
-            keep, take, add = self.join(found[-1]).chunk(3, dim=1)
-            joined = keep.sigmoid() * head + take.sigmoid() * dependent + add.tanh() / 2
-            phrases = phrases.index_copy(0, heads, joined)
+            # In place, since in a large batch the copies would take as long as the sums.
+            hidden = self.relation(relations[steps]).addmm_(logs[steps], self.by_weight.weight.T)
+            hidden.addmm_(head, self.as_head.weight.T)
+            hidden.addmm_(dependent, self.as_dependent.weight.T).relu_()
+            found.append(self.step(hidden))
+            keep, take, add = self.join(hidden).chunk(3, dim=1)
+            joined = (add.tanh() / 2).addcmul_(keep.sigmoid(), head)
+            joined.addcmul_(take.sigmoid(), dependent)
+            phrases.index_copy_(0, heads, joined)
         places = encoded.forest.places
         swap = ((logs[:, self.sizes["weights"]] - logs[:, 0]) / 2).exp().atan()
-        return self.step(torch.cat(found))[places] + swap[:, None] * swap.new_tensor(ENTANGLES)
+        return torch.cat(found)[places] + swap[:, None] * swap.new_tensor(ENTANGLES)

@@ -24,7 +24,7 @@ def log_phrase_weights(encoded: EncodedTrees, logs: Tensor) -> Tensor:
         pairs = np.stack([forest.heads[steps], forest.dependents[steps]], axis=1)
         words = torch.from_numpy(pairs).to(weights.device)
         totals[steps] = found = weights[words]
-        weights = weights.index_add(0, words[:, 0], found[:, 1])
+        weights.index_add_(0, words[:, 0], found[:, 1])
     return totals.flatten(1).log()
 
 
