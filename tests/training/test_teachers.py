@@ -74,6 +74,7 @@ def test_a_recipe_with_a_teacher_trains_and_is_set_beside_its_baselines(qnlp, tm
         for verb, label in (("rose", "positive"), ("fell", "negative"))
     ]
     rows += [(text, label, "train") for text, label in made_up(60) if label == "neutral"]
+    rows.append(("...", "neutral", "test"))  # which no model can read, and none is scored on
     write_csv(tmp_path / "d.csv", rows, ("text", "label", "split"))
     (tmp_path / "r.toml").write_text(
         RECIPE.format(folder=tiny_encoder(tmp_path / "tiny"), writer=tiny_writer(tmp_path / "gpt"))
