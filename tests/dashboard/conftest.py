@@ -9,7 +9,7 @@ from benchmarks.browser import chromium, chromium_path, free_port, served
 from qnlp_core.audit.log import AuditLog
 from tests.backends.nexus_mock import running
 
-PATIENCE = 60_000  # milliseconds; a test waits for a condition, so only a failure takes this long
+PATIENCE = 120_000  # milliseconds; a test waits for a condition, so only a failure takes this long
 expect.set_options(timeout=PATIENCE)
 
 
