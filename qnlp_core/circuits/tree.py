@@ -28,7 +28,7 @@ STEP_GATES = _block(
 )
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=256)
 def _shape(links: tuple[tuple[int, int], ...], root: int) -> Shape:
     words = len(links) + 1
     gates: list[Gate] = []
