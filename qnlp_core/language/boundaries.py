@@ -39,7 +39,7 @@ def _bonds(words: Sequence[Word], parse: Parse, rules: BoundaryRules) -> Iterato
             yield at
 
 
-def _link_weights(words: Sequence[Word], parse: Parse, rules: BoundaryRules) -> list[float]:
+def _gap_weights(words: Sequence[Word], parse: Parse, rules: BoundaryRules) -> list[float]:
     """For each word, the weight of the links that cross the gap after it."""
     changes, links, usual = [0.0] * len(words), rules.links, rules.link
     for at, (head, relation) in enumerate(zip(parse.heads, parse.relations, strict=True)):
@@ -47,14 +47,7 @@ def _link_weights(words: Sequence[Word], parse: Parse, rules: BoundaryRules) -> 
         left, right = (at, head) if at < head else (head, at)
         changes[left] += weight
         changes[right] -= weight
-    return list(accumulate(changes))
-
-
-def _gap_weights(
-    words: Sequence[Word], parse: Parse, rules: BoundaryRules, links: Sequence[float]
-) -> list[float]:
-    """The links' weights, under the seven rules."""
-    weights = [round(weight, 6) for weight in links]
+    weights = [round(weight, 6) for weight in accumulate(changes)]
     for at in _bonds(words, parse, rules):
         weights[at] += _BOND
     for at, word in enumerate(words):
@@ -101,12 +94,7 @@ def chunk_spans(
     words: Sequence[Word], parse: Parse, rules: BoundaryRules, max_words: int, starts: set[int]
 ) -> Iterator[range]:
     """Runs of words, in order, that cover the sentence. One begins at each offset in `starts`."""
-    links = _link_weights(words, parse, rules)
-    holds = round(min(links[:-1], default=_BOND), 6) >= rules.cut_below
-    if holds and len(words) <= max_words and not starts and all(w.key != URL for w in words):
-        yield range(len(words))  # as most sentences are, with no need to look for bonds
-        return
-    weights = _gap_weights(words, parse, rules, links)
+    weights = _gap_weights(words, parse, rules)
     ends = [
         at + 1
         for at, weight in enumerate(weights[:-1])

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import groupby
 from typing import NamedTuple
 
 from qnlp_core.language.boundaries import chunk_spans, clause_starts
@@ -107,27 +108,25 @@ def _derive(span: range, parse: Parse, offset: int, steps: list[Step]) -> int:
     The head takes its right neighbours, nearest first, then its left ones, so that a verb has its
     object before its subject. Only adjacent phrases join, whatever the parse says.
     """
-    heads, first, stop = parse.heads, span.start, span.stop
-    tops = [at for at in span if not first <= heads[at] < stop or heads[at] == at]
+    heads = parse.heads
+    tops = [at for at in span if heads[at] not in span or heads[at] == at]
     root = tops[0]
     if len(tops) > 1:
         root = next((at for at in tops if parse.tags[at][0] == "V"), root)
-    branches = []  # for each word, the top or the root's dependent that it lies under
+    branch = {at: at for at in span if heads[at] == root or at in tops}
     for at in span:
-        while heads[at] != root and at not in tops:
-            at = heads[at]
-        branches.append(at)
-    for way, end in ((1, stop), (-1, first - 1)):
-        near = far = root + way
-        while near != end:
-            while far + way != end and branches[far + way - first] == branches[near - first]:
-                far += way
-            dependent = near
-            if far != near:
-                dependent = _derive(range(min(near, far), max(near, far) + 1), parse, offset, steps)
+        above = at
+        while above not in branch:
+            above = heads[above]
+        branch[at] = branch[above]
+    for side in (range(root + 1, span.stop), range(root - 1, span.start - 1, -1)):
+        for _, found in groupby(side, branch.get):
+            run = sorted(found)
+            dependent = run[0]
+            if len(run) > 1:
+                dependent = _derive(range(run[0], run[-1] + 1), parse, offset, steps)
             relation = parse.relations[dependent] if heads[dependent] == root else LOOSE
             steps.append(Step(root - offset, dependent - offset, relation))
-            near = far = far + way
     return root
 
 
