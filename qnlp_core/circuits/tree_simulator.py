@@ -24,6 +24,11 @@ Indices = NDArray[np.int64]
 Join = Callable[[Tensor, Tensor, Tensor], Tensor]  # head states, dependent states, angles
 
 
+def runs(starts: Indices, sizes: Indices) -> Indices:
+    """The ranges that begin at `starts`, end to end."""
+    return np.repeat(starts - (sizes.cumsum() - sizes), sizes) + np.arange(sizes.sum())
+
+
 @dataclass(frozen=True)
 class Forest:
     """The derivations of many chunks, over their words laid end to end."""

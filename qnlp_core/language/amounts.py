@@ -94,6 +94,15 @@ def _middle(low: Amount, high: Amount) -> float | None:
     return (bottom + high.value) / 2 if 0 < bottom < high.value <= _WIDEST_RANGE * bottom else None
 
 
+def _converts(amount: Amount, last: Amount) -> bool:
+    """Whether it gives the last amount again. Mere brackets, as in "5.2 (4.5)", mean a year ago."""
+    number = amount.number
+    if amount.before not in _CONVERSIONS or number.kind == "number":
+        return False
+    currencies = {number.currency, last.number.currency}
+    return not number.bracketed or (len(currencies) == 2 and all(currencies))
+
+
 def find_amounts(tokens: Sequence[Token], rules: NumberRules) -> list[Amount]:
     """The amounts that can be compared: no dates, durations or conversions to a second currency."""
     amounts: list[Amount] = []
@@ -105,8 +114,7 @@ def find_amounts(tokens: Sequence[Token], rules: NumberRules) -> list[Amount]:
         if number.kind == "number" and _is_date_or_duration(keys, at, rules):
             continue
         amount = _amount(tokens, at, keys[max(previous + 1, at - _REACH) : at], rules)
-        converts = amount.before in _CONVERSIONS and number.kind != "number"
-        if amounts and converts and not number.bracketed:
+        if amounts and _converts(amount, amounts[-1]):
             amounts[-1].after.extend(keys[at + 1 : at + 4])  # they describe the amount before it
         elif amounts and (middle := _middle(amounts[-1], amount)):
             low = amounts.pop()

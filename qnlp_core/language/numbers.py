@@ -19,6 +19,7 @@ class Number(NamedTuple):
     sign: str = ""  # as written: "+", "-" or nothing
     bracketed: bool = False
     digits: tuple[int, int] = (0, 0)  # where the digits stand in the typed text
+    currency: str = ""  # in its first spelling, if the rules list spellings
 
 
 def _any_of(words: Iterable[str]) -> str:
@@ -66,6 +67,12 @@ def read_digits(digits: str) -> float | None:
     return None
 
 
+def _currency(written: str | None, rules: NumberRules) -> str:
+    if not written or not rules.same_currency:
+        return ""
+    return next((names[0] for names in rules.same_currency if written in names), written)
+
+
 def read_number(
     match: re.Match[str], rules: NumberRules, digits: tuple[int, int], follows_number: bool
 ) -> Number:
@@ -90,4 +97,5 @@ def read_number(
     value = read_digits(match["digits"])
     if value is not None:
         value *= -scale if sign == "-" else scale
-    return Number(kind, value, scale, sign, bool(match["open"]), digits)
+    currency = _currency(match["before"] or match["after"], rules)
+    return Number(kind, value, scale, sign, bool(match["open"]), digits, currency)

@@ -12,6 +12,7 @@ from qnlp_core.frozen import Frozen
 
 class NumberRules(Frozen):
     currencies: list[str]
+    same_currency: list[list[str]] = []
     minus: list[str]
     references: list[str]
     losses: list[str]

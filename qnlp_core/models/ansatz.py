@@ -1,13 +1,13 @@
 """What every ansatz offers: from chunks to their circuits and Bloch vectors."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import ClassVar, Generic, TypeVar
 
 from torch import Tensor, nn
 
 from qnlp_core.circuits.gates import Circuit
-from qnlp_core.circuits.tree_simulator import TreeTrace
+from qnlp_core.circuits.tree_simulator import Indices, TreeTrace
 from qnlp_core.language.chunks import MAX_WORDS, Chunk
 
 Encoded = TypeVar("Encoded")
@@ -39,7 +39,11 @@ class Ansatz(nn.Module, ABC, Generic[Encoded]):
 
     @abstractmethod
     def encode(self, chunks: Sequence[Chunk]) -> Encoded:
-        """Turn chunks into tensors. No weight is used, so training does this once."""
+        """Turn chunks into tensors. No weight is used."""
+
+    def picker(self, chunks: Sequence[Chunk]) -> Callable[[Indices], Encoded]:
+        """For training: a function that encodes the chunks at some places of this list."""
+        return lambda places: self.encode([chunks[at] for at in places])
 
     @abstractmethod
     def forward(self, encoded: Encoded) -> tuple[Tensor, Tensor]:

@@ -1,6 +1,6 @@
 """An ansatz and a head, which meet at the Bloch vectors."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,6 +9,7 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
+from qnlp_core.circuits.tree_simulator import Indices, runs
 from qnlp_core.language.chunks import TYPES, Sentence
 from qnlp_core.language.roles import ROLES
 from qnlp_core.models.additive_head import AdditiveHead
@@ -89,6 +90,15 @@ class Network(nn.Module):
     def encode(self, sentences: Sequence[Sentence]) -> Batch:
         chunks = [chunk for sentence in sentences for chunk in sentence.chunks]
         return Batch(self.ansatz.encode(chunks), Layout.of(sentences))
+
+    def picker(self, sentences: Sequence[Sentence]) -> Callable[[Indices], Batch]:
+        """For training: a function that gives what `encode` does for some rows of this list."""
+        pick = self.ansatz.picker([chunk for sentence in sentences for chunk in sentence.chunks])
+        counts = np.array([len(sentence.chunks) for sentence in sentences])
+        starts = counts.cumsum() - counts
+        return lambda rows: Batch(
+            pick(runs(starts[rows], counts[rows])), Layout.of([sentences[row] for row in rows])
+        )
 
     def head_input(self, batch: Batch) -> HeadInput:
         return batch.layout.head_input(self.ansatz(batch.encoded)[0])

@@ -1,7 +1,7 @@
 """The angles of the tree ansatz."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -17,6 +17,7 @@ from qnlp_core.circuits.tree_simulator import (
     climb,
     flatten_trees,
     run_step,
+    runs,
     word_states,
 )
 from qnlp_core.language.chunks import LOOSE, Chunk
@@ -91,6 +92,28 @@ class TreeAnsatz(Ansatz[EncodedTrees]):
             for head, dependent, relation in chunk.steps
         ]
         return EncodedTrees(flatten_trees(chunks), rows, words, np.array(relations, dtype=np.int64))
+
+    def picker(self, chunks: Sequence[Chunk]) -> Callable[[Indices], EncodedTrees]:
+        """All are encoded once, and a batch is cut out of the arrays."""
+        whole, all_sizes = self.encode(chunks), np.array([len(chunk.words) for chunk in chunks])
+        forest, all_starts = whole.forest, all_sizes.cumsum() - all_sizes
+
+        def pick(places: Indices) -> EncodedTrees:
+            starts, sizes = all_starts[places], all_sizes[places]
+            steps = runs(starts - places, sizes - 1)  # a chunk has one step fewer than words
+            shifts = sizes.cumsum() - sizes - starts
+            by_step = shifts.repeat(sizes - 1)
+            picked = Forest(
+                forest.heads[steps] + by_step,
+                forest.dependents[steps] + by_step,
+                forest.levels[steps],
+                forest.roots[places] + shifts,
+            )
+            keys = whole.rows[whole.words[runs(starts, sizes)]]
+            rows, words = np.unique(keys, return_inverse=True)
+            return EncodedTrees(picked, rows, words, whole.relations[steps])
+
+        return pick
 
     def _at(self, indices: Indices) -> Tensor:
         return torch.from_numpy(indices).to(self.step.weight.device)

@@ -21,7 +21,8 @@ MANY_ROWS = 300  # from here on a file is a task of its own, and no longer a few
 @dataclass(frozen=True)
 class Data:
     """`rows` has text, about (a name in the text, or nothing), label, split, source (a place in the
-    recipe's list) and trusted (whether the label counts, or only the teacher's).
+    recipe's list), trusted (whether the label counts, or only the teacher's) and teaches (whether
+    the teacher may learn from it).
     """
 
     rows: pd.DataFrame
@@ -43,15 +44,23 @@ def read_lines(path: Path) -> list[str]:
         raise FileError(f"Cannot read {path}: {error}.") from error
 
 
+def _labels_by_hash(folder: Path, name: str | None) -> dict[str, str]:
+    if not name:
+        return {}
+    listed = pd.read_csv(shipped_or(folder, name), dtype=str)
+    return dict(zip(listed["hash"], listed["label"], strict=True))
+
+
 def _read_corpus(source: Source, folder: Path) -> pd.DataFrame:
-    """Gzipped text, a sentence a line. A line that `source.labels` does not list has no label."""
-    lines, labels = read_lines(folder / source.file), {}
-    if source.labels:
-        listed = pd.read_csv(shipped_or(folder, source.labels), dtype=str)
-        labels = dict(zip(listed["hash"], listed["label"], strict=True))
-    found = [labels.get(text_hash(line), "") for line in lines]
+    """Gzipped text, a sentence a line. A line that no file of labels lists has no label."""
+    lines, first = read_lines(folder / source.file), _labels_by_hash(folder, source.labels)
+    hashes = [text_hash(line) for line in lines]
+    labels = _labels_by_hash(folder, source.later_labels) | first
+    found = [labels.get(key, "") for key in hashes]
     frame = pd.DataFrame({"text": lines, "about": "", "label": found}, dtype=object)
-    frame = frame.assign(split="train", trusted=frame["label"] != "")
+    frame = frame.assign(
+        split="train", trusted=frame["label"] != "", teaches=[key in first for key in hashes]
+    )
     if source.most_unlabelled is None:
         return frame
     return frame[frame["trusted"] | ((~frame["trusted"]).cumsum() <= source.most_unlabelled)]
@@ -76,7 +85,7 @@ def _read(source: Source, folder: Path) -> pd.DataFrame:
     trusted = (
         frame["agreement"].astype(int) >= source.min_agreement if source.min_agreement else True
     )
-    return frame[["text", "label", "split"]].assign(about=about, trusted=trusted)
+    return frame[["text", "label", "split"]].assign(about=about, trusted=trusted, teaches=trusted)
 
 
 def load_data(recipe: Recipe, folder: Path, classes: list[str] | None = None) -> Data:

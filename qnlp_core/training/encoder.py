@@ -3,12 +3,18 @@
 import re
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import torch
 
-from qnlp_core.training.pretrained import Pretrained, RowIndices, Steps, half_precision
+from qnlp_core.training.pretrained import (
+    Pretrained,
+    RowIndices,
+    Steps,
+    half_precision,
+    has_half_precision,
+)
 
 _BATCH = 48
 
@@ -38,6 +44,12 @@ class Encoder(Pretrained):
             return torch.nn.functional.cross_entropy(self.network(**batch).logits, targets[rows])
 
         self.tune(texts, loss, epochs, learning_rate, _BATCH, progress)
+
+    def finished(self) -> Self:
+        """With its weights in half precision where that is fast. It then reads a third faster."""
+        if has_half_precision(self.device.type):
+            self.network.to(torch.bfloat16)
+        return self
 
     def _apply(self, texts: Sequence[str], read: Callable[[Any], torch.Tensor]) -> torch.Tensor:
         with torch.no_grad(), half_precision(self.device.type):

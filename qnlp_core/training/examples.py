@@ -51,22 +51,28 @@ def _made_up(
         augmenter = Augmenter(reader.rules, common, teacher.meanings(common))
         for at, source in enumerate(recipe.data):
             own = train[train["source"] == at]
-            real = own[own["trusted"]] if source.labels else own
+            real = own[own["teaches"]] if source.labels else own
             made = [
                 *augmenter.variations(list(real["text"]), list(real["about"]), source.variations),
                 *((text, "") for text in teacher.written(at)),
             ]
             frame = pd.DataFrame(made, columns=["text", "about"], dtype=object).assign(label="")
-            yield frame.assign(rate=recipe.teacher.variation_rate, teacher_share=1.0)
+            rate = source.rate * recipe.teacher.variation_rate
+            yield frame.assign(rate=rate, teacher_share=1.0, source=at)
 
 
-def _targets(rows: pd.DataFrame, classes: list[str], teacher: TeacherModel | None) -> Tensor:
+def _targets(
+    recipe: Recipe, rows: pd.DataFrame, classes: list[str], teacher: TeacherModel | None
+) -> Tensor:
+    """Each row's label, mixed with the reading of the teacher or of its file's specialist."""
     targets = torch.tensor(rows["label"].to_numpy()[:, None] == np.array(classes)).float()
-    if teacher:
-        share = torch.tensor(rows["teacher_share"].to_numpy(float), dtype=torch.float32)
-        taught = share > 0
-        soft = teacher.logits(teacher_texts(rows[taught.numpy()])).softmax(1)
-        targets[taught] = targets[taught].lerp(soft, share[taught, None])
+    share = torch.tensor(rows["teacher_share"].to_numpy(float), dtype=torch.float32)
+    for at, source in enumerate(recipe.data):
+        taught = (share > 0) & torch.tensor((rows["source"] == at).to_numpy())
+        if teacher and taught.any():
+            reader = teacher.specialist(source.specialist) if source.specialist else teacher
+            soft = reader.logits(teacher_texts(rows[taught.numpy()])).softmax(1)
+            targets[taught] = targets[taught].lerp(soft, share[taught, None])
     return targets
 
 
@@ -94,7 +100,7 @@ def gather_examples(
     real_rows = int((rows.index < len(real)).sum())
     if rows.empty:
         raise FileError("No training row holds a sentence.")
-    targets = _targets(rows, data.classes, teacher)
+    targets = _targets(recipe, rows, data.classes, teacher)
     sentences, heights = list(rows["sentence"]), None
     signs = class_polarity(data.classes)
     if teacher and signs and recipe.teacher and (share := recipe.teacher.phrase_share):

@@ -10,6 +10,7 @@ from torch import Tensor, nn
 _HIDDEN = 256
 _MIN_COUNT = 3  # a rarer word would only memorise its sentences
 _MAX_PARTS = 4
+_GRID = 64  # steps to a unit. A table with finer ones scores no better, and packs far worse
 
 
 def _parts(key: str, label: str) -> list[str]:
@@ -26,8 +27,9 @@ class TrainingTable(nn.Module):
 
     @torch.no_grad()
     def baked(self) -> nn.Embedding:
-        """Rounded to half precision, in which it is stored."""
+        """Changes are rounded to a grid, and rows to the half precision that is stored."""
         table = self.eval()(torch.arange(len(self.start), device=self.start.device))
+        table = self.start + ((table - self.start) * _GRID).round() / _GRID
         return nn.Embedding.from_pretrained(table.half().float())
 
 

@@ -15,7 +15,7 @@ from qnlp_core.errors import OptionError
 from qnlp_core.files.atomic import write_bytes
 from qnlp_core.language.chunks import Sentence
 from qnlp_core.models.head import HeadInput
-from qnlp_core.models.network import Network
+from qnlp_core.models.network import Batch, Network
 from qnlp_core.models.tree_ansatz import ENTANGLES
 from qnlp_core.training.phrases import Heights
 from qnlp_core.training.recipe import Schedule
@@ -75,12 +75,12 @@ def _loss(
     network: Network,
     examples: Examples,
     rows: Indices,
+    batch: Batch,
     schedule: Schedule,
     polarity: Tensor | None,
     done: float,
 ) -> Tensor:
     """`done` is the share of the training that is over."""
-    batch = network.encode([examples.sentences[row] for row in rows])
     trace = network.ansatz.trace(batch.encoded)
     head_input = batch.layout.head_input(trace.roots) if trace else network.head_input(batch)
     targets = examples.targets[rows].to(head_input.bloch.device)
@@ -147,7 +147,7 @@ def fit(
     standing = {"epoch": torch.tensor(0), "best": torch.tensor(-1.0)}
     if checkpoint.exists():
         standing = _restore(checkpoint, network, optimiser)
-    rates = examples.rates.numpy()
+    pick, rates = network.picker(examples.sentences), examples.rates.numpy()
     rates = rates * max(1, schedule.min_steps * schedule.batch / (schedule.epochs * rates.sum()))
     for epoch in range(int(standing["epoch"]), schedule.epochs):
         rng = np.random.default_rng([schedule.seed, epoch])
@@ -161,7 +161,7 @@ def fit(
             for group, factor in zip(optimiser.param_groups, (1, schedule.head_rate), strict=True):
                 group["lr"] = schedule.learning_rate * rate * factor
             rows = order[first : first + schedule.batch]
-            loss = _loss(network, examples, rows, schedule, polarity, done)
+            loss = _loss(network, examples, rows, pick(rows), schedule, polarity, done)
             if not loss.isfinite():
                 raise OptionError("Training diverged. Try a lower learning_rate.")
             optimiser.zero_grad()

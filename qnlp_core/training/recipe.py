@@ -16,6 +16,15 @@ from qnlp_core.models.bundle import DEFAULT
 COUNTERFACTUALS = "counterfactuals.grammar"
 
 
+class Stage(Frozen):
+    """One run of the teacher's fine-tuning: each file with the share of its rows to use."""
+
+    files: dict[str, float]
+    epochs: int
+    learning_rate: float
+    frozen_layers: int = Field(default=0, ge=0)
+
+
 class Source(Frozen):
     file: str
     credit: str = ""
@@ -25,12 +34,14 @@ class Source(Frozen):
     layout: FileLayout = FileLayout()
     about_column: str | None = None
     labels: str | None = None
+    later_labels: str | None = None
     most_unlabelled: int | None = Field(default=None, ge=0)
     only: dict[str, list[str]] = {}
     calibrates: bool = False
     report_only: bool = False
     rate: float = Field(default=1.0, gt=0)
     teacher_share: float = Field(default=0.5, ge=0, le=1)
+    specialist: Stage | None = None
     variations: int = Field(default=0, ge=0)
     written: int = Field(default=0, ge=0)
     min_agreement: int = 0
@@ -53,15 +64,6 @@ class Schedule(Frozen):
     pair_penalty: float = Field(default=0.05, ge=0)
     keep_best: bool = True
     seed: int = Field(default=0, ge=0)
-
-
-class Stage(Frozen):
-    """One run of the teacher's fine-tuning: each file with the share of its rows to use."""
-
-    files: dict[str, float]
-    epochs: int
-    learning_rate: float
-    frozen_layers: int = Field(default=0, ge=0)
 
 
 class Teacher(Frozen):
@@ -108,7 +110,8 @@ class Recipe(Frozen):
 
     @model_validator(mode="after")
     def _is_consistent(self) -> Self:
-        stages = self.teacher.stages if self.teacher else []
+        stages = [*self.teacher.stages] if self.teacher else []
+        stages += [source.specialist for source in self.data if source.specialist]
         if unlisted := {f for stage in stages for f in stage.files} - {s.file for s in self.data}:
             raise ValueError(f"the teacher's file {min(unlisted)} is not under [[data]]")
         return self

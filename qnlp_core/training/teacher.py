@@ -63,11 +63,17 @@ class TeacherModel:
             source = digest(source, stage.model_dump(exclude={"files"}), *map(list, rows.T.values))
             self._folders.append(work / f"teacher-{source}")
 
+    def specialist(self, stage: Stage) -> "TeacherModel":
+        """This teacher after one more stage."""
+        settings = self._settings.model_copy(update={"stages": [*self._settings.stages, stage]})
+        recipe = self._recipe.model_copy(update={"teacher": settings})
+        return TeacherModel(recipe, self._data, self._work, self._device, self._progress)
+
     def _rows(self, stage: Stage) -> pd.DataFrame:
         train = self._data.split("train")
         places = {source.file: at for at, source in enumerate(self._recipe.data)}
         parts = [
-            train[(train["source"] == places[file]) & train["trusted"]].sample(
+            train[(train["source"] == places[file]) & train["teaches"]].sample(
                 frac=share, random_state=0
             )
             for file, share in stage.files.items()
@@ -90,7 +96,7 @@ class TeacherModel:
                 with replacing(folder) as draft:
                     encoder.save(draft)
             source = str(folder)
-        return Encoder(source, len(classes), self._device)
+        return Encoder(source, len(classes), self._device).finished()
 
     @cached_property
     def _known(self) -> dict[str, list[float]]:

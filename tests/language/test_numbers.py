@@ -1,6 +1,9 @@
+from itertools import product
+
 import pytest
 
 from qnlp_core.language.comparisons import find_comparisons
+from qnlp_core.language.tokens import Tokeniser
 
 
 @pytest.mark.parametrize(
@@ -52,6 +55,11 @@ def test_a_number_is_one_token_with_its_value(reader, written, kind, value):
         ("A loss of 3 mn against a loss of 5 mn.", ["below"]),
         ("EPS was 0.1, against a loss of 0.4.", ["above"]),
         ("Sales were 5.2 mn (4.5 mn).", ["above"]),
+        ("Sales were EUR 5.2 mn (€4.5 mn).", ["above"]),
+        ("Sales were EUR 5.2 mn (4.5 mn).", ["above"]),
+        ("It won a 9 mln euro ($12 mln) order.", []),
+        ("It paid $30 million (GBP 24 million).", []),
+        ("Sales were SEK 50 mn (EUR 5 mn), against SEK 40 mn (EUR 6 mn).", ["above"]),
         ("Sales were 5 mn from 4 mn, and costs 2 mn from 3 mn.", ["above", "below"]),
         ("Sales were 5 mn against 5 mn.", ["level"]),
         ("Orders were $5 mn in the first 6 months, against $7 mn.", ["below"]),
@@ -83,3 +91,19 @@ def test_compared_numbers(reader, text, roles):
     assert [
         found.role for found in find_comparisons(reader.tokenise(text), reader.rules.numbers)
     ] == roles
+
+
+def test_a_bracketed_amount_is_compared_only_in_the_same_currency(reader):
+    rules = reader.rules.numbers
+    group = {name: at for at, names in enumerate(rules.same_currency) for name in names}
+    assert set(group) <= set(rules.currencies)
+    for ours, theirs in product(rules.currencies, repeat=2):
+        tokens = reader.tokenise(f"Sales were {ours} 5 mn ({theirs} 4 mn).")
+        same = group.get(ours, ours) == group.get(theirs, theirs)
+        assert len(find_comparisons(tokens, rules)) == same, (ours, theirs)
+
+
+def test_a_bundle_whose_rules_list_no_spellings_reads_brackets_as_it_was_trained_to(reader):
+    numbers = reader.rules.numbers.model_copy(update={"same_currency": []})
+    tokenise = Tokeniser(reader.rules.model_copy(update={"numbers": numbers}))
+    assert len(find_comparisons(tokenise("Sales were EUR 5 mn ($6 mn)."), numbers)) == 1

@@ -10,6 +10,7 @@ from qnlp_core.language.chunks import TYPES
 from qnlp_core.language.roles import ROLES
 from qnlp_core.models.additive_head import AdditiveHead
 from qnlp_core.models.head import HeadInput
+from tests import samples
 
 SENTIMENTS = ["negative", "neutral", "positive"]
 seeds, lengths = st.integers(0, 2**31), st.integers(1, 100)
@@ -124,3 +125,11 @@ def test_plain_sentences_leave_news_as_it_is(lens, label, data):
     found = lens.predict([news, " ".join([*plain[:at], news, *plain[at:]]), " ".join(plain)])
     assert list(found["predicted"]) == [label, label, "neutral"]
     assert found[f"p_{label}"][1] == pytest.approx(found[f"p_{label}"][0], abs=1e-9)
+
+
+@given(st.lists(samples.sentences, min_size=1, max_size=30), st.data())
+def test_a_batch_cut_from_encoded_rows_is_those_rows_encoded(lens, texts, data):
+    read, network = lens.model.reader.read_all([*texts, "Up"]), lens.model.network
+    rows = data.draw(st.lists(st.integers(0, len(texts)), min_size=1, max_size=40))
+    expected = network(network.encode([read[row] for row in rows]))
+    assert torch.equal(network(network.picker(read)(np.array(rows))), expected)

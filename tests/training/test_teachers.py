@@ -1,12 +1,17 @@
 """The kinds of teaching, with teachers small enough to make here."""
 
+import gzip
 import re
 
 import tokenizers
 import transformers
 
+from qnlp_core.files.splits import text_hash
 from qnlp_core.language.parser import Parser
+from qnlp_core.progress import quiet
 from qnlp_core.training.parser import head_agreement, train_parser
+from qnlp_core.training.recipe import Recipe
+from qnlp_core.training.setup import prepare
 from qnlp_core.training.writer import Writer
 from tests.samples import TEXTS, made_up, write_csv
 
@@ -90,6 +95,51 @@ def test_a_recipe_with_a_teacher_trains_and_is_set_beside_its_baselines(qnlp, tm
     assert len(scores) == 6
     assert scores["fine-tuned tiny (the teacher)"] == "1.000"
     assert [score for name, score in scores.items() if name.startswith("always")] == ["0.333"]
+
+
+def stage(file):
+    return {"files": {file: 1}, "epochs": 40, "learning_rate": 0.01}
+
+
+def targets_by_text(folder, sources):
+    """The class that each training row is trained towards, under a teacher of the first file."""
+    tiny = tiny_encoder(folder / "tiny")
+    teacher = {"encoder": tiny, "embedder": tiny, "stages": [stage(sources[0]["file"])]}
+    recipe = Recipe(name="pupil", data=sources, teacher=teacher)
+    setup = prepare(recipe, folder, folder / "work", "cpu", quiet)
+    wanted = [setup.data.classes[at] for at in setup.examples.targets.argmax(1)]
+    return dict(zip((s.text for s in setup.examples.sentences), wanted, strict=True))
+
+
+def news(subject, up, down):
+    pairs = ("rose", up), ("fell", down)
+    return [(f"{subject} {verb} on day {n}", label) for n in range(40) for verb, label in pairs]
+
+
+def test_a_specialist_reads_its_own_file_and_no_other(tmp_path):
+    sales, costs = news("Sales", "positive", "negative"), news("Costs", "negative", "positive")
+    write_csv(tmp_path / "sales.csv", sales)
+    write_csv(tmp_path / "costs.csv", costs)
+    sources = [{"file": file, "teacher_share": 1} for file in ("sales.csv", "costs.csv")]
+    truth = dict(sales + costs).items()
+    assert not targets_by_text(tmp_path, sources).items() <= truth
+    sources[1]["specialist"] = stage("costs.csv")
+    assert targets_by_text(tmp_path, sources).items() <= truth
+
+
+def test_later_labels_train_the_circuits_and_leave_the_teacher_as_it_was(tmp_path):
+    first, later = news("Sales", "positive", "negative"), news("Costs", "negative", "positive")
+    lines = "\n".join(text for text, _ in first + later)
+    (tmp_path / "prose.txt.gz").write_bytes(gzip.compress(lines.encode()))
+    for name, rows in ("first.csv", first), ("later.csv", later):
+        write_csv(tmp_path / name, [(text_hash(t), label) for t, label in rows], ("hash", "label"))
+    write_csv(tmp_path / "dev.csv", [("Up", "positive", "dev")], ("text", "label", "split"))
+    source = {"file": "prose.txt.gz", "labels": "first.csv", "teacher_share": 0.2}
+    assert targets_by_text(tmp_path, [source, {"file": "dev.csv"}]) != dict(first + later)
+    teachers = set(tmp_path.glob("work/teacher-*"))
+    source["later_labels"] = "later.csv"
+    assert targets_by_text(tmp_path, [source, {"file": "dev.csv"}]) == dict(first + later)
+    assert set(tmp_path.glob("work/teacher-*")) == teachers
 
 
 def test_a_parser_learns_from_anothers_parses(lens, tmp_path):
