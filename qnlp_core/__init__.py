@@ -7,7 +7,7 @@ if TYPE_CHECKING:
     from qnlp_core.documents.document import Document
     from qnlp_core.lens import Lens
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 
 def load(model: str | Path = "default", device: str = "cpu") -> "Lens":

@@ -103,11 +103,14 @@ class _Reasoner:
     def _is_thing(self, word: Word) -> bool:
         return word.tag[:1] == "N" and word.rule not in ("name", "number") and not self._moves(word)
 
-    def _is_news_alone(self, run: range) -> bool:
-        """Grammar and adverbs are not, nor an amount or a movement of nothing."""
-        words = [self.words[at] for at in run if self.words[at].tag not in (*_GRAMMAR_TAGS, "RB")]
-        moves = any(self._moves(word) or word.rule == "number" for word in words)
-        return any(map(self._is_thing, words)) if moves else bool(words)
+    def _is_news_alone(self, chunk: int, run: range) -> bool:
+        """Grammar and adverbs are not, nor a bare amount, nor a movement without what moves."""
+        kept = [at for at in run if self.words[at].tag not in (*_GRAMMAR_TAGS, "RB")]
+        if moving := [at for at in kept if self._moves(self.words[at])]:
+            return any(self._partner(chunk, at) in run for at in moving)
+        words = [self.words[at] for at in kept]
+        has_amount = any(word.rule == "number" for word in words)
+        return any(map(self._is_thing, words)) if has_amount else bool(words)
 
     def news(self, chunk: int, sign: int) -> str:
         """Why a chunk is good news (sign 1) or bad (-1), with the turn where there is one."""
@@ -118,7 +121,7 @@ class _Reasoner:
             kind, source, actor = classify_step(phrases, at)
             turned = phrases[self.origin(source)].words
             carries = self._strongest(words) in phrases[at].words
-            if kind == "reverses" and carries and self._is_news_alone(turned):
+            if kind == "reverses" and carries and self._is_news_alone(chunk, turned):
                 short = len(turned) <= MAX_QUOTED
                 subject = self.quote(turned) if short else self.telling(turned, -1)
                 turner = self.telling(phrases[actor].words)

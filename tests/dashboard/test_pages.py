@@ -54,7 +54,9 @@ def test_awkward_input(lens, case):
     if not app.error:
         record = lens.explain(lens.sentences(case["text"])[0])
         assert all(escape(chunk.text) in html(app) for chunk in record.chunks)
-        assert ("Needs review" in html(app)) == record.needs_review
+        parts = [element.proto.body for element in app.get("html")]
+        own = [part for part in parts if "qnlp-names" not in part]  # a name has its own flag
+        assert any("Needs review" in part for part in own) == record.needs_review
 
 
 def test_a_url_cannot_open_a_folder(tmp_path):

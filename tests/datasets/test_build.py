@@ -249,5 +249,5 @@ def test_our_own_labels_name_sentences_of_the_corpus_and_none_that_is_held_out(g
         return {row["hash"] for path in paths for row in listed(path)}
 
     corpus = hashes(ROW_LISTS / f"prose/{genre}.csv")
-    assert hashes(RECIPES / f"labels/{genre}.csv") <= corpus
+    assert set() < hashes(*RECIPES.glob(f"labels/{genre}*.csv")) <= corpus
     assert not corpus & hashes(ROW_LISTS / "filings.csv", ROW_LISTS / "calls.csv")
