@@ -74,7 +74,7 @@ def test_a_killed_run_on_all_cores_resumes_to_the_same_file(large, tmp_path):
     assert seen[0] == saved + 1000
     assert output.read_bytes() == large[1]
     # A kill in the middle of writing the mark leaves its hidden draft, which nothing can prevent.
-    assert list(tmp_path.glob("out.*")) == [output]
+    assert set(tmp_path.iterdir()) - set(tmp_path.glob(".draft-*")) == {output}
 
 
 def test_a_cluster_that_loses_a_worker_gives_the_same_file(large, tmp_path):
